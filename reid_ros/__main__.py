@@ -1,0 +1,3 @@
+from reid_ros.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Lenses, poses, the ground, and the pictures that cameras send."""

@@ -1,0 +1,1 @@
+"""The `reid` command, one module per subcommand."""

@@ -1,0 +1,26 @@
+"""The `reid` command. Subcommands import their work when they run, so that --help is quick."""
+
+import logging
+import sys
+
+import typer
+
+from reid_ros.errors import InputError
+
+app = typer.Typer(
+    help="One merged vehicle list from many cameras.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    logging.basicConfig(format="reid: %(message)s")
+    logging.getLogger("reid_ros").setLevel(logging.INFO)
+    try:
+        app(prog_name="reid")
+    except InputError as error:
+        print(f"reid: {error}", file=sys.stderr)
+        sys.exit(2)

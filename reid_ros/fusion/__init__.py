@@ -1,0 +1,1 @@
+"""From cameras' reports to one list of vehicles."""

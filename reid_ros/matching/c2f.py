@@ -1,0 +1,16 @@
+"""The coarse-to-fine rule of Katsaros et al., their equation 5."""
+
+import numpy as np
+
+from reid_ros.arrays import Bools, Floats32
+
+NEAREST = 50
+"""How many candidates, the nearest by coarse distance, are reranked."""
+
+
+def reranked(coarse: Floats32, fine: Floats32, comparable: Bools, weight: float) -> Floats32:
+    """Distances, mixed with the windshields' where two crops share a viewpoint and show both.
+
+    `weight` is the paper's lambda: the coarse distance's share.
+    """
+    return np.where(comparable, weight * coarse + (1 - weight) * fine, coarse).astype(np.float32)

@@ -1,0 +1,1 @@
+"""The networks, the bundles that hold them, and the runtimes that run them."""

@@ -1,0 +1,92 @@
+"""Bundles: a folder with a manifest and one safetensors file per model."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from reid_ros.errors import InputError, invalid
+from reid_ros.models.preprocessing import Preprocessing
+
+FORMAT_VERSION = 1
+MANIFEST = "manifest.json"
+SHIPPED = Path(__file__).resolve().parents[1] / "weights"
+
+Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine"]
+
+
+class ModelCard(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    architecture: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
+    """A module of reid_ros.models.networks."""
+    options: dict[str, Any] = {}
+    """The keyword arguments of that module's `Network`."""
+    preprocessing: Preprocessing | None = None
+    """Absent for a model that reads descriptors and not pictures."""
+    embedding: str | None = None
+    """The hash of the embedding whose descriptors the model reads."""
+    weights: str | None = Field(default=None, pattern=r"^[\w-]+\.safetensors$")
+    """Absent for a model that comes from the hub."""
+    cpu: Literal["openvino", "openvino_int8", "torch"] = "openvino"
+    thresholds: dict[str, float] = {}
+    training_data: str = ""
+    figures: dict[str, float] = {}
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format_version: int = Field(ge=1, le=FORMAT_VERSION)
+    models: dict[Role, ModelCard]
+
+
+@dataclass(frozen=True)
+class Model:
+    card: ModelCard
+    folder: Path
+
+    @property
+    def weights(self) -> Path | None:
+        return self.folder / self.card.weights if self.card.weights else None
+
+    @cached_property
+    def hash(self) -> str:
+        """16 hex digits that are the same wherever the model computes the same."""
+        recipe = self.card.model_dump_json(include={"architecture", "options", "preprocessing"})
+        weights = self.weights.read_bytes() if self.weights else b""
+        return hashlib.sha256(recipe.encode() + weights).hexdigest()[:16]
+
+
+Bundle = dict[Role, Model]
+
+
+def read_bundle(folder: Path) -> Bundle:
+    """The models that `folder` itself holds."""
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(f"{folder} is not a model bundle: it has no {MANIFEST}.")
+    try:
+        manifest = Manifest.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise invalid(path, error) from None
+    bundle = {role: Model(card, folder) for role, card in manifest.models.items()}
+    for role, model in bundle.items():
+        if model.weights and not model.weights.is_file():
+            raise InputError(f"{model.weights} is missing, and {MANIFEST} names it as the {role}.")
+    return bundle
+
+
+def load_models(folder: Path | None = None) -> Bundle:
+    """The shipped models, with those that `folder` holds in their place."""
+    models = read_bundle(SHIPPED) | (read_bundle(folder) if folder else {})
+    for role, model in models.items():
+        if model.card.embedding and model.card.embedding != models["embedding"].hash:
+            raise InputError(
+                f"the {role} in {model.folder} was fitted to another embedding than the one in "
+                f"{models['embedding'].folder}. Put models that were trained together in one bundle."
+            )
+    return models

@@ -1,0 +1,40 @@
+"""Reads users' YAML files."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from reid_ros.errors import InputError
+
+
+class _Loader(yaml.SafeLoader):
+    """Keeps keys as written, so a camera may be called 01 or no, and refuses a repeated one."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"'{key.value}' stands twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    """The file's top-level mapping. An empty file is an empty one."""
+    try:
+        content = yaml.load(path.read_bytes(), _Loader)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}.") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+    except yaml.YAMLError:
+        raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
+    if not isinstance(content, dict | None):
+        raise InputError(f"{path}: expected lines of 'name: value'.")
+    return content or {}
