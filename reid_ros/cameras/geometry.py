@@ -1,6 +1,6 @@
 """What is known of a camera at one instant, and what its pixels mean on the ground."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,10 +25,26 @@ class CameraGeometry:
     rotation_sigma_rad: float = 0.0
     carrier: str = ""
     """The vehicle that carries the camera, if one does."""
+    ignore: tuple[Floats, ...] = ()
+    """Polygons of (N, 2) pixels in which nothing is reported."""
 
     @property
     def calibrated(self) -> bool:
         return self.homography is not None or (self.lens is not None and self.pose is not None)
+
+    def resized(self, width: int, height: int) -> "CameraGeometry":
+        """The same view, for an image of another size than the calibration's."""
+        if (width, height) == (self.width, self.height):
+            return self
+        x, y = width / (self.width or width), height / (self.height or height)
+        return replace(
+            self,
+            width=width,
+            height=height,
+            lens=self.lens and self.lens.scaled(x, y),
+            homography=None if self.homography is None else self.homography / (x, y, 1),
+            ignore=tuple(polygon * (x, y) for polygon in self.ignore),
+        )
 
     def ground_points(self, pixels: Floats, above_m: Floats | float = 0.0) -> Floats:
         """(N, 2) pixels to (N, 2) metres in the map frame. NaN above the horizon.

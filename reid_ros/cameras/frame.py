@@ -1,0 +1,30 @@
+"""One image on its way to perception."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from reid_ros.arrays import Pixels
+from reid_ros.cameras.decoding import decode_image
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.cameras.site import Site
+from reid_ros.cameras.topics import camera_name, is_rectified
+
+
+@dataclass(frozen=True)
+class Frame:
+    camera: str
+    stamp_ns: int
+    arrival_ns: int
+    geometry: CameraGeometry
+    picture: Callable[[], Pixels]
+    """Decodes the image, so that one that is dropped costs nothing. May raise CorruptImageError."""
+
+
+def frame_of(topic: str, image: Message, arrival_ns: int, site: Site) -> Frame:
+    """The frame of an Image or CompressedImage."""
+    camera = camera_name(topic)
+    stamp = stamp_ns(image.header.stamp) or arrival_ns
+    geometry = site.geometry(camera, stamp, image.header.frame_id, is_rectified(topic))
+    return Frame(camera, stamp, arrival_ns, geometry, partial(decode_image, image))

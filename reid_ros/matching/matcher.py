@@ -1,0 +1,37 @@
+"""The Siamese score of pairs of descriptors."""
+
+import numpy as np
+
+from reid_ros.arrays import Floats32
+from reid_ros.models.bundle import Bundle
+from reid_ros.models.runtime import Device, load_runner
+
+# More pairs at once would only fall out of the processor's cache.
+_PAIRS_PER_CALL = 4096
+
+
+class Matcher:
+    def __init__(self, models: Bundle, device: Device) -> None:
+        self._run = load_runner(models["matcher"], device)
+        self._symmetric = bool(models["matcher"].card.thresholds.get("symmetric"))
+
+    def logits(self, a: Floats32, b: Floats32) -> Floats32:
+        """(P,) the log-odds that row i of `a` and row i of `b` are one vehicle."""
+        a, b = np.ascontiguousarray(a, np.float32), np.ascontiguousarray(b, np.float32)
+        logits = np.empty(len(a), np.float32)
+        for start in range(0, len(a), _PAIRS_PER_CALL):
+            part = slice(start, start + _PAIRS_PER_CALL)
+            logits[part] = self._run(a[part], b[part])
+            if not self._symmetric:
+                logits[part] = (logits[part] + self._run(b[part], a[part])) / 2
+        return logits
+
+    def all_logits(self, a: Floats32, b: Floats32) -> Floats32:
+        """(N, M) the log-odds for every row of `a` with every row of `b`."""
+        logits = np.empty((len(a), len(b)), np.float32)
+        step = max(_PAIRS_PER_CALL // max(len(b), 1), 1)
+        for start in range(0, len(a), step):
+            rows = a[start : start + step]
+            scores = self.logits(np.repeat(rows, len(b), axis=0), np.tile(b, (len(rows), 1)))
+            logits[start : start + step] = scores.reshape(len(rows), len(b))
+        return logits
