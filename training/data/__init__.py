@@ -1,0 +1,1 @@
+"""Readers that turn every data set into the same records."""

@@ -1,0 +1,84 @@
+"""Reads windshields as COCO boxes."""
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from reid_ros.errors import InputError, invalid
+from training.data.records import Dataset, Record, Subset
+
+ANNOTATIONS = "annotations.json"
+_VIEWPOINT_OF = {"front_glass": "front", "back_glass": "back", "windshield": None}
+
+
+class _Image(BaseModel):
+    id: int
+    file_name: str
+    path: str = ""
+    model_labelled: bool = False
+
+
+class _Category(BaseModel):
+    id: int
+    name: str
+
+
+class _Annotation(BaseModel):
+    image_id: int
+    category_id: int
+    bbox: tuple[float, float, float, float]
+
+
+class _File(BaseModel):
+    images: list[_Image]
+    categories: list[_Category]
+    annotations: list[_Annotation]
+
+
+def read_coco(path: Path) -> Dataset:
+    """One file, or a folder whose subfolders have one each: train* and any to test on."""
+    if path.is_file():
+        return Dataset(path.resolve().parent.name, _records(path, path.parent))
+    parts = {
+        file.parent.name: _records(file, path) for file in sorted(path.glob(f"*/{ANNOTATIONS}"))
+    }
+    train = [record for name in parts if name.startswith("train") for record in parts[name]]
+    tests = {name: Subset(part) for name, part in parts.items() if not name.startswith("train")}
+    return Dataset(path.resolve().name, train, tests)
+
+
+def _records(file: Path, root: Path) -> list[Record]:
+    try:
+        content = _File.model_validate_json(file.read_bytes())
+    except ValidationError as error:
+        raise invalid(file, error) from None
+    names = {category.id: category.name.lower() for category in content.categories}
+    glass = {number: name for number, name in names.items() if name in _VIEWPOINT_OF}
+    if not glass:
+        raise InputError(f"{file} has no category named {', '.join(_VIEWPOINT_OF)}.")
+    annotations = defaultdict(list)
+    for annotation in content.annotations:
+        if annotation.category_id in glass:
+            if min(annotation.bbox[2:]) <= 0:
+                raise InputError(f"{file}: a box of image {annotation.image_id} has no area.")
+            annotations[annotation.image_id].append(annotation)
+    records = []
+    for image in content.images:
+        # Labelling tools disagree on where a picture's place is written.
+        places = [image.file_name, image.path, f"images/{image.file_name}"]
+        paths = [file.parent / place for place in places]
+        path = next((path for path in paths if path.is_file()), paths[0])
+        views = {_VIEWPOINT_OF[glass[box.category_id]] for box in annotations[image.id]}
+        viewpoint = views.pop() if len(views) == 1 else None
+        records.append(
+            Record(
+                os.path.relpath(path, root),
+                path,
+                labels={"viewpoint": viewpoint} if viewpoint else {},
+                windshields=tuple(box.bbox for box in annotations[image.id]),
+                model_labelled=image.model_labelled,
+            )
+        )
+    return records
