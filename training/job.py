@@ -1,5 +1,6 @@
 """What a recipe is, and how one is run into a folder."""
 
+import hashlib
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from reid_ros.errors import InputError
 from reid_ros.models.bundle import read_bundle
 from reid_ros.models.runtime import Device
 from training import processes
+from training.data.layouts import LABEL_FILES
 from training.progress import say
 from training.settings import Chosen
 from training.tables import Table
@@ -70,7 +72,9 @@ class Recipe(Generic[Chosen]):
         if not self.staged:
             models = read_bundle(job.models) if job.models else {}
             run |= {"data": str(job.data.resolve()), "seed": job.seed}
-            run |= {f"{role} model": model.hash for role, model in models.items()}
+            run |= {"labels' hash": _labels_hash(job.data)}
+            for role, model in models.items():
+                run |= {f"{role} model": model.hash, f"{role} thresholds": model.card.thresholds}
             run |= {name: value for name, value, _ in settings.listed()}
         text = json.dumps(run, indent=2, default=str)
 
@@ -84,6 +88,12 @@ class Recipe(Generic[Chosen]):
                 raise InputError(f"can't write to {job.out}: {error.strerror}.") from None
 
         processes.once(claim)
+
+
+def _labels_hash(data: Path) -> str:
+    """Of the files that a user may correct between two runs."""
+    files = [path for path in (data, *(data / name for name in LABEL_FILES)) if path.is_file()]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()[:16]
 
 
 def _check_same_run(out: Path, run: dict[str, Any]) -> None:

@@ -2,7 +2,34 @@
 
 from typing import Any
 
+from training.c2f import (
+    coarse,
+    fine,
+    proposals,
+    reranking,
+    softmax,
+    viewpoint,
+    windshield,
+    windshield_set,
+)
+from training.c2f import paper as c2f
 from training.job import Recipe
+from training.novem import attributes, pair_set
+from training.novem import paper as novem
 
-_ALL: list[Recipe[Any]] = []
+_ALL: list[Recipe[Any]] = [
+    c2f.RECIPE,
+    softmax.RECIPE,
+    coarse.RECIPE,
+    proposals.RECIPE,
+    viewpoint.RECIPE,
+    windshield.RECIPE,
+    windshield_set.RECIPE,
+    fine.RECIPE,
+    reranking.SEARCH,
+    reranking.EVALUATION,
+    *novem.RECIPES,
+    pair_set.RECIPE,
+    attributes.RECIPE,
+]
 RECIPES = {recipe.name: recipe for recipe in _ALL}

@@ -22,7 +22,7 @@ def train(
         list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="One setting.")
     ] = None,
     show: Annotated[bool, typer.Option("--show", help="List the settings and stop.")] = False,
-    seed: Annotated[int, typer.Option(min=0, max=2**32)] = 0,
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1)] = 0,
     device: Literal["auto", "cpu", "cuda"] = "auto",
 ) -> None:
     """Fit a model. Repeat the command to resume it."""

@@ -1,4 +1,4 @@
-"""Finds and reads pictures on disk."""
+"""Finds, reads and writes pictures on disk."""
 
 from pathlib import Path
 from typing import cast
@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from reid_ros.arrays import Pixels
+from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}
@@ -32,3 +33,8 @@ def read_picture(path: Path) -> Pixels:
     if picture is None:
         raise InputError(f"{path} is not a readable picture. Replace or remove it.")
     return cast(Pixels, picture)
+
+
+def write_picture(path: Path, picture: Pixels) -> None:
+    with atomic_file(path) as draft:
+        draft.write_bytes(cv2.imencode(path.suffix, picture)[1].tobytes())

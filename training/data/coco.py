@@ -1,12 +1,16 @@
-"""Reads windshields as COCO boxes."""
+"""Reads and writes windshields as COCO boxes."""
 
+import json
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError, invalid
+from training.data.picture_copies import copy_pictures
 from training.data.records import Dataset, Record, Subset
 
 ANNOTATIONS = "annotations.json"
@@ -47,6 +51,28 @@ def read_coco(path: Path) -> Dataset:
     train = [record for name in parts if name.startswith("train") for record in parts[name]]
     tests = {name: Subset(part) for name, part in parts.items() if not name.startswith("train")}
     return Dataset(path.resolve().name, train, tests)
+
+
+def write_coco(folder: Path, records: Sequence[Record]) -> None:
+    """Writes the pictures and their boxes, laid out as labelling tools import them."""
+    images: list[dict[str, object]] = []
+    annotations: list[dict[str, object]] = []
+    names = copy_pictures(folder, records)
+    for number, (name, record) in enumerate(zip(names, records, strict=True), 1):
+        height, width = record.picture().shape[:2]
+        images.append(
+            {"id": number, "file_name": Path(name).name, "width": width, "height": height}
+            | {"model_labelled": record.model_labelled}
+        )
+        for box in record.windshields:
+            annotations.append(
+                {"id": len(annotations) + 1, "image_id": number, "category_id": 1, "iscrowd": 0}
+                | {"bbox": [round(edge, 1) for edge in box], "area": round(box[2] * box[3], 1)}
+            )
+    categories = [{"id": 1, "name": "windshield"}]
+    content = {"images": images, "categories": categories, "annotations": annotations}
+    with atomic_file(folder / ANNOTATIONS) as draft:
+        draft.write_text(json.dumps(content, indent=1) + "\n")
 
 
 def _records(file: Path, root: Path) -> list[Record]:

@@ -1,14 +1,14 @@
 """Reads and writes a CSV file that lists pictures, with what is known about each."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from pathlib import Path
 
-import cv2
 import pandas
 
 from reid_ros.atomic_file import atomic_file
 from reid_ros.labels import VIEWPOINTS
 from reid_ros.recordings.csv_table import CsvTable, read_csv
+from training.data.picture_copies import copy_pictures
 from training.data.records import ATTRIBUTES, Dataset, Record, Subset
 
 CROPS = "crops.csv"
@@ -52,22 +52,28 @@ def picture_names(table: CsvTable) -> list[str]:
 
 def label_cells(table: CsvTable, name: str) -> list[str]:
     """A column of labels in lower case, which is blank if the table lacks it."""
-    column = "color" if name == "colour" and name not in table else name
-    return [cell.casefold() for cell in table.columns.get(column, [""] * len(table))]
+    column = spelt(table, name)
+    return [cell.casefold() for cell in table.columns[column]] if column else [""] * len(table)
 
 
-def write_crops(folder: Path, records: Sequence[Record]) -> list[str]:
-    """Writes the pictures and their CSV file, and returns the pictures' new names."""
-    names = [f"images/{number:06}.png" for number in range(len(records))]
-    for name, record in zip(names, records, strict=True):
-        with atomic_file(folder / name) as draft:
-            draft.write_bytes(cv2.imencode(".png", record.picture())[1].tobytes())
+def spelt(table: CsvTable, name: str) -> str | None:
+    """The column's name as the table spells it, if it has that column."""
+    return next((each for each in (name, name.replace("colour", "color")) if each in table), None)
+
+
+def write_crops(folder: Path, records: Sequence[Record], tested: Container[str] = ()) -> list[str]:
+    """Writes the pictures and their CSV file, and returns the pictures' new names.
+
+    `tested` holds the present names of those on the test side.
+    """
+    names = copy_pictures(folder, records)
     rows = [
         {
             "path": name,
             "identity": record.identity or None,
             "camera": record.camera or None,
             "stamp_ns": record.stamp_ns,
+            "split": ("test" if record.name in tested else "train") if tested else None,
             **record.labels,
             "model_labelled": 1 if record.model_labelled else None,
         }

@@ -9,6 +9,8 @@ from training.data.folders import read_folders
 from training.data.records import Dataset
 from training.data.two_camera_crops import read_two_camera_crops
 
+LABEL_FILES = (crops_csv.CROPS, coco.ANNOTATIONS, scene.LABELS)
+
 
 def read_dataset(path: Path, folder_label: str | None = None) -> Dataset:
     """`folder_label` says what the names of plain folders mean, if not identities."""

@@ -1,0 +1,81 @@
+"""The models that a recipe starts from, and those that it leaves."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from torch import nn
+
+from reid_ros.atomic_file import atomic_file
+from reid_ros.errors import InputError
+from reid_ros.models.bundle import (
+    FORMAT_VERSION,
+    MANIFEST,
+    Bundle,
+    Manifest,
+    Model,
+    ModelCard,
+    Role,
+    load_models,
+    read_bundle,
+)
+from reid_ros.models.weights import save_model
+from training import processes
+from training.data.records import Record
+from training.job import Job
+
+MODEL_LABELLED = "model-labelled"
+
+
+def earlier_models(job: Job, *needed: Role) -> Bundle:
+    """All that --models holds, and the shipped model for each needed role that it lacks."""
+    models = read_bundle(job.models) if job.models else {}
+    if missing := [role for role in needed if role not in models]:
+        available = load_models(job.models)
+        for role in missing:
+            if role not in available:
+                raise InputError(f"this needs a {role} model. Give --models a bundle with one.")
+            models[role] = available[role]
+    return models
+
+
+def copy_models(models: Bundle, folder: Path) -> None:
+    """Makes `folder` a bundle of these. Their files stay as they are, and so do their hashes."""
+
+    def copy() -> None:
+        for model in models.values():
+            if model.weights:
+                with atomic_file(folder / model.weights.name) as draft:
+                    shutil.copyfile(model.weights, draft)
+        cards = {role: model.card for role, model in models.items()}
+        manifest = Manifest(format_version=FORMAT_VERSION, models=cards)
+        with atomic_file(folder / MANIFEST) as draft:
+            draft.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
+
+    processes.once(copy)
+
+
+def add_model(
+    folder: Path,
+    role: Role,
+    card: ModelCard,
+    network: nn.Module,
+    training_data: str,
+    figures: dict[str, float],
+) -> Model:
+    card = card.model_copy(update={"training_data": training_data, "figures": figures})
+    processes.once(lambda: save_model(folder, role, card, network))
+    return read_bundle(folder)[role]
+
+
+def marked(name: str, records: Sequence[Record]) -> str:
+    """The name of a data set or a row, which says so if it rests on unchecked proposals."""
+    proposed = any(record.model_labelled for record in records)
+    return f"{name}, {MODEL_LABELLED}" if proposed else name
+
+
+def rests_on_proposals(models: Bundle) -> bool:
+    roles: tuple[Role, ...] = ("viewpoint", "windshield", "fine")
+    return any(
+        MODEL_LABELLED in models[role].card.training_data for role in roles if role in models
+    )

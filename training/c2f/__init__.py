@@ -1,0 +1,1 @@
+"""The recipes of Katsaros et al.: a coarse ranking, reranked by windshields."""

@@ -1,0 +1,1 @@
+"""The recipes of Thornton and Dey: matching vehicles that are seen from opposite sides."""
