@@ -17,8 +17,8 @@ COLOURS = {"red": (40, 40, 200), "green": (40, 200, 40), "blue": (200, 40, 40), 
 
 
 def _draw(paint, glass, viewpoint, rng):
-    """A vehicle on ground of any colour, with a pale or a dark bumper, and its windshield's box."""
-    picture = np.full((64, 64, 3), rng.integers(256, size=3), np.uint8)
+    """A vehicle on changing ground, with a pale or a dark bumper, and its windshield's box."""
+    picture = np.full((64, 64, 3), rng.integers(90, 170, size=3), np.uint8)
     x, y = rng.integers(2, 14, size=2).tolist()
     picture[y : y + 48, x : x + 48] = paint
     picture[y + 38 : y + 48, x : x + 48] = 255 if viewpoint == "front" else 0

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
+from reid_ros.errors import InputError
 from reid_ros.models.bundle import read_bundle
 from training import processes
 from training.bundles import copy_models
@@ -26,6 +27,7 @@ from training.c2f.triplet import TripletSettings, check_batch
 from training.c2f.viewpoint import ViewpointSettings
 from training.c2f.windshield import WindshieldSettings
 from training.c2f.windshield_set import WindshieldSetSettings
+from training.data.records import Record, by_identity
 from training.job import Job, Recipe
 from training.progress import say
 from training.settings import Chosen, Settings, overridden
@@ -76,9 +78,21 @@ class _Stages:
         return self._job.out / name
 
 
+def _check_batches(train: list[Record], settings: PaperSettings) -> None:
+    check_batch(train, settings.coarse)
+    pictures = settings.windshield_set.min_pictures
+    # A vehicle gives two windshields at best.
+    most = sum(min(len(group) // pictures, 2) for group in by_identity(train))
+    if most < settings.fine.identities:
+        raise InputError(
+            f"a batch takes {settings.fine.identities} windshields, but at most {most} can have "
+            f"{pictures} pictures. Lower windshield_set.min_pictures or fine.identities."
+        )
+
+
 def _work(job: Job, settings: PaperSettings) -> list[Table]:
     stages = _Stages(job, settings.ablations)
-    check_batch(read_identities(job.data).train, settings.coarse)
+    _check_batches(read_identities(job.data).train, settings)
     viewpoints, boxes = settings.viewpoint_data, settings.windshield_data
     if viewpoints is None or boxes is None:
         proposed = stages.run(proposals.RECIPE, settings.propose, job.data, job.models)

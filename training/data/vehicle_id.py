@@ -29,7 +29,7 @@ def read_vehicle_id(folder: Path) -> Dataset:
         ]
 
     tests = {name: Subset(records(f"test_list_{size}.txt")) for name, size in _SUBSETS.items()}
-    return Dataset("VehicleID", records("train_list.txt"), tests)
+    return Dataset(folder.resolve().name, records("train_list.txt"), tests)
 
 
 def _pairs(path: Path) -> list[tuple[str, str]]:

@@ -28,7 +28,7 @@ def read_veri(folder: Path) -> Dataset:
         return list(map(record, paths))
 
     test = Subset(records(GALLERY), records(QUERIES))
-    return Dataset("VeRi-776", records(TRAIN), {"test": test})
+    return Dataset(folder.resolve().name, records(TRAIN), {"test": test})
 
 
 def _labels(path: Path) -> dict[str, dict[str, str]]:

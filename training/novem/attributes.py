@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 import torch
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from reid_ros.arrays import Ints
 from reid_ros.errors import InputError
@@ -18,11 +18,12 @@ from training.classifier import Examples, accuracies, fit_classifier
 from training.data.checks import check_readable
 from training.data.layouts import read_dataset
 from training.data.pairs import Pairs
-from training.data.records import ATTRIBUTES, Dataset, Record
+from training.data.records import ATTRIBUTES, Dataset, Record, Subset
 from training.data.splits import hold_out_identities, with_tests
 from training.distance_matcher import PAIRS, add_distance_matcher
 from training.features import describe
 from training.job import Job, Recipe
+from training.novem.simulated_colours import simulated_colours
 from training.tables import Table
 
 ARCHITECTURE = "attribute_heads"
@@ -46,6 +47,8 @@ class HeadSettings(BackboneSettings):
 class AttributeSettings(HeadSettings):
     folders: Literal["type", "colour", "make", "model"] | None = None
     """If the data is a folder for each value of an attribute: that attribute."""
+    simulated_scenes: NonNegativeInt = 0
+    """Learn colours from this many simulated intersections, if the data has no such labels."""
 
 
 def labelled_classes(records: Sequence[Record]) -> Classes:
@@ -133,7 +136,17 @@ def _alike_and_any(classes: Ints, seed: int) -> Pairs:
 
 
 def _work(job: Job, settings: AttributeSettings) -> list[Table]:
-    return [fit_heads(job, with_tests(read_dataset(job.data, settings.folders)), settings)]
+    dataset = with_tests(read_dataset(job.data, settings.folders))
+    if settings.simulated_scenes:
+        if "colour" in labelled_classes(dataset.records()):
+            raise InputError(f"{dataset.name} has its own colours. Set simulated_scenes to 0.")
+        drawn = with_tests(Dataset("simulator", simulated_colours(settings.simulated_scenes)))
+        dataset = Dataset(
+            f"{dataset.name}, with colours from the simulator",
+            dataset.train + drawn.train,
+            {"test": Subset(dataset.test_records() + drawn.test_records())},
+        )
+    return [fit_heads(job, dataset, settings)]
 
 
 RECIPE = Recipe("novem-attributes", "The attribute heads behind HLVF.", AttributeSettings(), _work)

@@ -11,7 +11,7 @@ DISJOINT = "Table I: accuracy, disjoint split"
 def settings(tiny):
     network = {"epochs": 12, "hidden": [64, 32], "batch": 64, "learning_rate": 0.003}
     heads = tiny | {"epochs": 15, "batch": 16, "learning_rate": 0.01}
-    return {"features": tiny, "heads": heads, "network": network, "trees": 20}
+    return {"features": tiny, "heads": heads, "network": network, "trees": 50}
 
 
 @pytest.fixture(scope="module")
