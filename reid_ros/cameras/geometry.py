@@ -1,10 +1,12 @@
 """What is known of a camera at one instant, and what its pixels mean on the ground."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from reid_ros.arrays import Floats
+from reid_ros.cameras.homography import camera_behind
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
 
@@ -27,6 +29,8 @@ class CameraGeometry:
     """The vehicle that carries the camera, if one does."""
     ignore: tuple[Floats, ...] = ()
     """Polygons of (N, 2) pixels in which nothing is reported."""
+    clock_offset_s: float = 0.0
+    """Added to the camera's stamps to give the site's time."""
 
     @property
     def calibrated(self) -> bool:
@@ -46,35 +50,40 @@ class CameraGeometry:
             ignore=tuple(polygon * (x, y) for polygon in self.ignore),
         )
 
+    @property
+    def origin(self) -> Floats:
+        """(3,) the camera's map x and y, and its height over the ground."""
+        return self._projection[0]
+
+    def rays(self, pixels: Floats) -> Floats:
+        """(N, 2) pixels to (N, 3) directions in the map frame, of any length."""
+        _, lens, to_map, _ = self._projection
+        return lens.rays(pixels) @ to_map.T
+
     def ground_points(self, pixels: Floats, above_m: Floats | float = 0.0) -> Floats:
         """(N, 2) pixels to (N, 2) metres in the map frame. NaN above the horizon.
 
-        Rays stop `above_m` over the ground. A homography knows no heights, and ignores it.
+        Rays stop `above_m` over the ground.
         """
-        if self.homography is not None:
-            return _transformed(self._facing(self.homography), pixels)
-        if self.lens is None or self.pose is None:
-            return np.full((len(pixels), 2), np.nan)
-        rays = self.lens.rays(pixels) @ self.pose.rotation.T
-        drop = self.pose.translation[2] - self.ground_height_m - above_m
+        rays = self.rays(pixels)
+        drop = self.origin[2] - above_m
         reach = drop / np.where(rays[:, 2] * drop < 0, -rays[:, 2], np.nan)
-        points: Floats = self.pose.translation[:2] + rays[:, :2] * reach[:, None]
+        points: Floats = self.origin[:2] + rays[:, :2] * reach[:, None]
         return points
 
     def pixels(self, points: Floats) -> Floats:
         """(..., 3) map x, y and height over the ground, to (..., 2) pixels. NaN behind."""
+        origin, lens, _, from_map = self._projection
+        return lens.pixels((points - origin) @ from_map.T)
+
+    @cached_property
+    def _projection(self) -> tuple[Floats, Lens, Floats, Floats]:
+        """The origin, the lens, and the matrices from the optical frame to the map and back."""
         if self.homography is not None:
-            return _transformed(np.linalg.inv(self._facing(self.homography)), points[..., :2])
+            origin, lens, to_map = camera_behind(self.homography, self.width, self.height)
+            return origin, lens, to_map, np.linalg.inv(to_map)
         if self.lens is None or self.pose is None:
-            return np.full((*points.shape[:-1], 2), np.nan)
+            nowhere = np.full((3, 3), np.nan)
+            return nowhere[0], Lens(np.eye(3)), nowhere, nowhere
         origin = self.pose.translation - (0, 0, self.ground_height_m)
-        return self.lens.pixels((points - origin) @ self.pose.rotation)
-
-    def _facing(self, homography: Floats) -> Floats:
-        """The homography with the sign that is positive for the road at the picture's bottom."""
-        return homography if homography[2] @ (self.width / 2, self.height, 1) > 0 else -homography
-
-
-def _transformed(homography: Floats, points: Floats) -> Floats:
-    mapped = points @ homography[:, :2].T + homography[:, 2]
-    return mapped[..., :2] / np.where(mapped[..., 2:] > 0, mapped[..., 2:], np.nan)
+        return origin, self.lens, self.pose.rotation, self.pose.rotation.T

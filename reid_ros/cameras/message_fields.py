@@ -30,7 +30,10 @@ def geometry_of(info: Message, rectified: bool) -> CameraGeometry:
         for name in "dkrp"
     )
     roi, binning = info.roi, (max(info.binning_x, 1), max(info.binning_y, 1))
-    width, height = (roi.width or info.width) // binning[0], (roi.height or info.height) // binning[1]
+    width, height = (
+        (roi.width or info.width) // binning[0],
+        (roi.height or info.height) // binning[1],
+    )
     if not k[0] > 0:
         return CameraGeometry(width, height)
     turn, k = np.eye(3), k.reshape(3, 3)

@@ -1,5 +1,6 @@
 """The tf tree over time, without ROS, so that nodes and replay look poses up the same way."""
 
+import math
 from bisect import bisect_left
 from dataclasses import dataclass, field
 
@@ -8,18 +9,22 @@ from reid_ros.cameras.pose import IDENTITY, Pose
 _KEPT_NS = 30_000_000_000
 # An image often arrives before the pose that follows it, and waiting would delay the list.
 _MAX_EXTRAPOLATION_NS = 500_000_000
+# A pole's pose may be sent again and again, and may pan, but it doesn't travel.
+_TRAVELLED_M = 0.5
 
 
 @dataclass
 class _Link:
     parent: str
     static: bool
+    start: Pose
+    travelled: bool = False
     stamps_ns: list[int] = field(default_factory=list)
     poses: list[Pose] = field(default_factory=list)
 
     def at(self, stamp_ns: int) -> Pose | None:
         if self.static:
-            return self.poses[-1]
+            return self.start
         stamps = self.stamps_ns
         if not stamps[0] - _MAX_EXTRAPOLATION_NS <= stamp_ns <= stamps[-1] + _MAX_EXTRAPOLATION_NS:
             return None
@@ -38,10 +43,11 @@ class PoseHistory:
         """Records the pose of `child` in `parent`. One without a stamp is static."""
         link = self._links.get(child)
         if stamp_ns is None:
-            self._links[child] = _Link(parent, True, [], [pose])
+            self._links[child] = _Link(parent, True, pose)
             return
         if link is None or link.static or link.parent != parent:
-            link = self._links[child] = _Link(parent, False)
+            link = self._links[child] = _Link(parent, False, pose)
+        link.travelled |= math.dist(pose.translation, link.start.translation) > _TRAVELLED_M
         # Whatever is newer than this pose comes from before a jump back in time.
         kept = slice(
             bisect_left(link.stamps_ns, stamp_ns - _KEPT_NS), bisect_left(link.stamps_ns, stamp_ns)
@@ -58,11 +64,11 @@ class PoseHistory:
         return None
 
     def carrier(self, frame: str) -> str:
-        """The nearest frame, from `frame` upwards, that moves in its parent. Empty if none does."""
+        """The nearest frame, from `frame` upwards, that has travelled. Empty if none has."""
         for _ in self._links:
             if frame not in self._links:
                 break
-            if not self._links[frame].static:
+            if self._links[frame].travelled:
                 return frame
             frame = self._links[frame].parent
         return ""

@@ -11,7 +11,7 @@ from reid_ros.cameras.message_fields import Message, geometry_of, pose_of, stamp
 from reid_ros.cameras.pose import IDENTITY, Pose
 from reid_ros.cameras.pose_history import PoseHistory
 from reid_ros.cameras.topics import camera_name
-from reid_ros.errors import InputError
+from reid_ros.errors import InputError, unknown_name
 
 _PATIENCE_NS = 5_000_000_000
 _log = logging.getLogger(__name__)
@@ -26,6 +26,12 @@ class Site:
         self._infos: dict[str, Message] = {}
         self._trees: dict[str, PoseHistory] = {"": PoseHistory()}
         self._lacking_since_ns: dict[str, int] = {}
+
+    def require_known(self, cameras: list[str]) -> None:
+        """A misspelt name in the cameras file would leave its camera without the override."""
+        unused = sorted(self.file.cameras.keys() - cameras)
+        if unused and (missing := sorted(set(cameras) - self.file.cameras.keys())):
+            raise InputError(f"the cameras file: {unknown_name('camera', unused[0], missing)}")
 
     def add_camera_info(self, topic: str, info: Message) -> None:
         self._infos[camera_name(topic)] = info
@@ -59,10 +65,11 @@ class Site:
         if entry:
             geometry = _overridden(geometry, entry)
         if self._uncalibrated:
-            return CameraGeometry(geometry.width, geometry.height, ignore=geometry.ignore)
+            return replace(geometry, lens=None, pose=None, homography=None)
         if geometry.lens:
             frame = (frame_id or (info.header.frame_id if info else "") or camera).lstrip("/")
-            pose, carrier = (entry.pose, "") if entry and entry.pose else self._look_up(camera, frame, stamp)  # fmt: skip
+            fixed = entry.pose if entry else None
+            pose, carrier = (fixed, "") if fixed else self._look_up(camera, frame, stamp)
             geometry = replace(
                 geometry,
                 pose=pose and pose @ (geometry.pose or IDENTITY),
@@ -74,11 +81,6 @@ class Site:
             )
         self._note(camera, stamp, None if geometry.calibrated else fault)
         return replace(geometry, ground_height_m=self.file.ground_height)
-
-    def corrected_ns(self, camera: str, stamp: int) -> int:
-        """The stamp on the site's clock."""
-        entry = self.file.cameras.get(camera)
-        return stamp + round(entry.clock_offset_s * 1e9) if entry else stamp
 
     def _look_up(self, camera: str, frame: str, stamp: int) -> tuple[Pose | None, str]:
         """The frame's pose and carrier, from the innermost namespace whose tf has them."""
@@ -105,8 +107,9 @@ def _overridden(geometry: CameraGeometry, entry: CameraEntry) -> CameraGeometry:
     sized = geometry.resized(entry.width, entry.height)
     return replace(
         sized,
-        lens=entry.lens or sized.lens,
+        lens=None if entry.homography else entry.lens or sized.lens,
         homography=np.reshape(entry.homography, (3, 3)) if entry.homography else None,
         carrier=entry.carrier,
+        clock_offset_s=entry.clock_offset_s,
         ignore=tuple(np.array(polygon) for polygon in entry.ignore),
     )

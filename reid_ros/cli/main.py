@@ -5,6 +5,13 @@ import sys
 
 import typer
 
+from reid_ros.cli.demo import demo
+from reid_ros.cli.evaluate import evaluate
+from reid_ros.cli.launch import launch
+from reid_ros.cli.play import play
+from reid_ros.cli.replay import replay
+from reid_ros.cli.search import search
+from reid_ros.cli.train import train
 from reid_ros.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +21,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (demo, launch, play, replay, evaluate, train, search):
+    app.command()(command)
 
 
 def main() -> None:

@@ -34,6 +34,7 @@ class Bag:
             self.types = {c.topic: c.msgtype for c in reader.connections if counts[c.topic]}
         self.cameras = image_topics(self.types, topics)
         """Each camera's image topic."""
+        self.message_count = sum(counts.values())
         self.image_count = sum(counts[topic] for topic in self.cameras.values())
 
     def require_images(self) -> None:
@@ -52,6 +53,13 @@ class Bag:
         except (AnyReaderError, Ros1ReaderError, Ros2ReaderError) as error:
             cause = str(error).splitlines()[0]
             raise InputError(f"{self._name} can't be read as a bag: {cause}") from None
+
+    def serialized(self) -> Iterator[tuple[str, int, bytes]]:
+        """Every message's topic, receive time and bytes, as ROS 2 sends them."""
+        with self.open() as reader:
+            for connection, arrival_ns, raw in reader.messages():
+                data = raw if reader.is2 else reader.typestore.ros1_to_cdr(raw, connection.msgtype)
+                yield connection.topic, arrival_ns, bytes(data)
 
     def frames(self, site: Site | None = None) -> Iterator[Frame]:
         """In the order received, each with the geometry that was known when it arrived."""

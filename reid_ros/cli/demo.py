@@ -1,0 +1,39 @@
+"""`reid demo`."""
+
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+from typer import Exit, Option
+
+from reid_ros.errors import InputError
+
+
+def demo(
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="A new folder. Default: out/demo-1, -2, ...")
+    ] = None,
+    seed: Annotated[int, Option(help="Chooses the vehicles, the traffic and the cameras.")] = 0,
+    seconds: Annotated[float, Option(help="How much traffic to simulate.")] = 8.0,
+) -> None:
+    """Simulate an intersection, play it through the real nodes, and score the merged list."""
+    from reid_ros.evaluation.score import score
+    from reid_ros.progress import progress_bar
+    from reid_ros.ros.launch_plan import plan
+    from reid_ros.ros.launcher import private_graph, run_nodes
+    from reid_ros.simulation.scenario import Scenario
+    from reid_ros.simulation.scene import write_scene
+
+    scenario = Scenario(seed=seed, seconds=seconds)
+    out = out or next(path for n in count(1) if not (path := Path(f"out/demo-{n}")).exists())
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise InputError(f"{out} is not an empty folder. Choose another with --out.")
+    scene = out / "scene"
+    with progress_bar("Rendering", scenario.images) as advance:
+        write_scene(scenario, scene, progress=advance)
+    if status := run_nodes(plan({"bag": str(scene / "bag"), "out": str(out)}), private_graph()):
+        raise Exit(status)
+    print("\nScores on this synthetic scene:")
+    for name, value in score(scene, out).items():
+        print(f"  {name:18}{value}")
+    print(f"The merged list is in {out / 'vehicles.csv'}, and the bag and its labels in {scene}")

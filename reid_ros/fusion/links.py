@@ -1,0 +1,51 @@
+"""Links: the pairs of a camera track and a vehicle that it may show."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import cKDTree
+
+from reid_ros.arrays import Floats, Ints
+from reid_ros.fusion.world import World
+from reid_ros.table import Table
+
+_REACH_M = 14.0
+# Only a vehicle that has just appeared can be one that was lost far away.
+_NEWCOMER_S = 3.0
+
+
+@dataclass
+class Links(Table):
+    tracks: Ints
+    vehicles: Ints
+    evidence: Floats
+    """The log-likelihood ratio for "the same vehicle"."""
+
+
+def candidates(world: World) -> Links:
+    """Every current track with its own vehicle, and with those that position doesn't rule out."""
+    tracks, vehicles = world.tracks, world.vehicles
+    current, located = np.flatnonzero(tracks.current), tracks.located
+    placed = np.flatnonzero(vehicles.located)
+    here = current[located[current]]
+    near = cKDTree(tracks.positions[here], balanced_tree=False).sparse_distance_matrix(
+        cKDTree(vehicles.states[placed, :2], balanced_tree=False), _REACH_M, output_type="ndarray"
+    )
+    count = len(vehicles)
+    newcomers = here[vehicles.first_s[tracks.owners[here]] > world.now_s - _NEWCOMER_S]
+    vague = (vehicles.covariances[:, 0, 0] > _REACH_M) & (vehicles.look_counts > 0)
+    everywhere = (
+        (current[~located[current]], np.arange(count)),
+        (here, np.flatnonzero(~vehicles.located)),
+        (newcomers, np.flatnonzero(vague)),
+    )
+    pairs = np.unique(
+        np.concatenate(
+            [
+                current * count + tracks.owners[current],
+                here[near["i"]] * count + placed[near["j"]],
+                *((rows[:, None] * count + columns).ravel() for rows, columns in everywhere),
+            ]
+        )
+    )
+    return Links(*np.divmod(pairs, max(count, 1)), np.zeros(len(pairs)))

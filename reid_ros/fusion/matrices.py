@@ -1,0 +1,33 @@
+"""Stacks of 2x2 covariances, in closed form: LAPACK's overhead would dwarf the arithmetic."""
+
+import numpy as np
+
+from reid_ros.arrays import Floats, Ints
+
+EYE = np.eye(2)
+_SIGNS = np.array([[1.0, -1.0], [-1.0, 1.0]])
+
+
+def determinants(matrices: Floats) -> Floats:
+    return matrices[:, 0, 0] * matrices[:, 1, 1] - matrices[:, 0, 1] * matrices[:, 1, 0]
+
+
+def inverses(matrices: Floats) -> Floats:
+    """Of symmetric matrices."""
+    return matrices[:, ::-1, ::-1] * _SIGNS / determinants(matrices)[:, None, None]
+
+
+def times(matrices: Floats, vectors: Floats) -> Floats:
+    return (matrices @ vectors[..., None])[..., 0]
+
+
+def outers(vectors: Floats) -> Floats:
+    return vectors[:, :, None] * vectors[:, None, :]
+
+
+def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
+    """(count, ...) the sum of each group's rows."""
+    width = int(np.prod(values.shape[1:]))
+    cells = (groups[:, None] * width + np.arange(width)).ravel()
+    sums = np.bincount(cells, values.ravel(), count * width)
+    return sums.reshape(count, *values.shape[1:]).astype(float, copy=False)

@@ -1,0 +1,63 @@
+"""Chooses the vehicles that are listed, and gives them their ids."""
+
+import numpy as np
+from scipy.special import expit
+
+from reid_ros.fusion.intake import Sightings
+from reid_ros.fusion.moment import MergedVehicles, Moment, Observations
+from reid_ros.fusion.synchronizer import ReportSet
+from reid_ros.fusion.timeline import Timeline
+from reid_ros.fusion.world import World
+
+
+class Publication:
+    def __init__(self, min_existence: float, first_id: int) -> None:
+        self._min_existence = min_existence
+        self._next_id = first_id
+        self._ground_height_m = 0.0
+
+    def moment(self, world: World, closed: ReportSet, seen: Sightings, time: Timeline) -> Moment:
+        tracks, vehicles = world.tracks, world.vehicles
+        existence = expit(vehicles.existence)
+        listed = (existence >= self._min_existence) & np.isfinite(vehicles.last_s)
+        new = np.flatnonzero(listed & (vehicles.ids == 0))
+        vehicles.ids[new] = self._next_id + np.arange(len(new))
+        self._next_id += len(new)
+        for report in closed.reports:
+            if report.geometry.calibrated:
+                self._ground_height_m = report.geometry.ground_height_m
+
+        carries = np.zeros(len(vehicles), bool)
+        carries[tracks.owners[tracks.carriers]] = True
+        ids = vehicles.ids[listed]
+        merged = MergedVehicles(
+            ids=ids,
+            labels=vehicles.labels[listed],
+            existence=existence[listed],
+            states=vehicles.states[listed],
+            covariances=vehicles.covariances[listed],
+            headings=vehicles.headings[listed],
+            heading_variances=vehicles.heading_variances[listed],
+            sizes=vehicles.sizes[listed],
+            ground_heights=np.full(len(ids), self._ground_height_m),
+            last_seen_ns=time.origin_ns + np.round(vehicles.last_s[listed] * 1e9).astype(np.int64),
+            carries_camera=carries[listed],
+        )
+        owners, evidence = tracks.owners[seen.tracks], tracks.evidence[seen.tracks]
+        sources = [(closed.live.index(r.camera), r.stamp_ns) for r in closed.reports]
+        cameras, stamps_ns = np.array(sources, np.int64).reshape(-1, 2)[seen.reports].T
+        observations = Observations(
+            vehicle_ids=vehicles.ids[owners],
+            cameras=cameras,
+            stamps_ns=stamps_ns,
+            track_ids=seen.local_ids,
+            boxes=seen.found.boxes,
+            scores=seen.found.scores,
+            labels=seen.found.labels,
+            match_probabilities=np.where(
+                world.watchers()[owners] > 1, expit(evidence.sum(axis=1)), 1
+            ),
+            evidence=evidence,
+        )
+        absorbed = {id_: world.absorbed[id_] for id_ in ids.tolist() if id_ in world.absorbed}
+        return Moment(time.now_ns, closed.live, merged, observations[listed[owners]], absorbed)

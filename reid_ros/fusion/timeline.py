@@ -1,0 +1,45 @@
+"""Puts reports on one time axis, whatever their cameras' clocks say."""
+
+from statistics import median_low
+
+from reid_ros.fusion.synchronizer import ReportSet
+
+_WILD_NS = 5_000_000_000
+
+
+class Timeline:
+    def __init__(self) -> None:
+        self.now_ns = 0
+        """The time of the latest moment."""
+        self.origin_ns = 0
+        self.wild: set[str] = set()
+        """Cameras whose last stamp was so far from the others' that its arrival stands in."""
+        self._delays_ns: dict[str, int] = {}
+        self._usual_ns = 0
+
+    @property
+    def now_s(self) -> float:
+        return (self.now_ns - self.origin_ns) / 1e9
+
+    def advance(self, moment: ReportSet) -> tuple[list[float], bool]:
+        """Each report's time in seconds, and whether time has started anew, as a looped bag's."""
+        arrivals = dict(zip([r.camera for r in moment.reports], moment.arrivals_ns, strict=True))
+        delays = {name: self._delays_ns[name] for name in moment.live if name in self._delays_ns}
+        for report in moment.reports:
+            stamp = report.stamp_ns + round(report.geometry.clock_offset_s * 1e9)
+            delays[report.camera] = arrivals[report.camera] - stamp
+        # What was usual breaks a tie, so that one of two cameras can't outvote the other.
+        usual = median_low([*delays.values(), *[self._usual_ns] * (1 - len(delays) % 2)])
+        self._delays_ns, self._usual_ns = delays, usual
+        self.wild = {name for name, delay in delays.items() if abs(delay - usual) > _WILD_NS}
+        stamps = [
+            at - (usual if name in self.wild else delays[name]) for name, at in arrivals.items()
+        ]
+
+        newest = max(stamps, default=moment.closed_ns - usual)
+        restarted = not self.now_ns or newest < self.now_ns - _WILD_NS
+        if restarted:
+            self.origin_ns = self.now_ns = newest
+        else:
+            self.now_ns = max(self.now_ns + 1, newest)  # Two lists never share a stamp.
+        return [(stamp - self.origin_ns) / 1e9 for stamp in stamps], restarted

@@ -1,0 +1,109 @@
+"""All that fusion believes, and the changes that keep its tracks and vehicles consistent."""
+
+import numpy as np
+
+from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.fusion.tracks import Tracks
+from reid_ros.fusion.vehicles import Vehicles
+from reid_ros.labels import UNKNOWN_VIEWPOINT
+
+_NONE = np.zeros(0, np.int64)
+_MAX_ABSORBED = 16
+_MAX_GALLERY = 500
+# What the vehicle that has been watched for longer knows better.
+_MOTION = ("states", "covariances", "starts", "headings", "heading_variances")
+
+
+class World:
+    def __init__(self) -> None:
+        self.tracks = Tracks.started(_NONE, _NONE, np.zeros(0), (0, 0))
+        self.vehicles = Vehicles.started(_NONE, _NONE, 0.0, (0, 0))
+        self.absorbed: dict[int, tuple[int, ...]] = {}
+        self.now_s = 0.0
+        self._serial = 0
+
+    def serials(self, count: int) -> Ints:
+        self._serial += count
+        return np.arange(self._serial - count, self._serial)
+
+    def start_tracks(self, serials: Ints, cameras: Ints, times_s: Floats, labels: Ints) -> None:
+        """Each new track begins as a vehicle of its own."""
+        self.tracks.extend(Tracks.started(serials, cameras, times_s, self.tracks.widths))
+        self.separate(np.arange(len(self.tracks) - len(serials), len(self.tracks)), labels)
+
+    def separate(self, track_rows: Ints, labels: Ints) -> None:
+        count = len(track_rows)
+        self.tracks.owners[track_rows] = len(self.vehicles) + np.arange(count)
+        self.tracks.evidence[track_rows] = 0
+        started = Vehicles.started(self.serials(count), labels, self.now_s, self.tracks.widths)
+        self.vehicles.extend(started)
+
+    def merge(self, pairs: list[tuple[int, int]]) -> Ints:
+        """Joins each pair of vehicles. Returns, for each row, the row that now holds its vehicle."""
+        holders = np.arange(len(self.vehicles))
+        for a, b in pairs:
+            rows = int(holders[a]), int(holders[b])
+            kept, gone = sorted(rows, key=lambda row: (self.vehicles.ids[row] or np.inf, row))
+            self._absorb(kept, gone)
+            holders[holders == gone] = kept
+        self.tracks.owners = holders[self.tracks.owners]
+        return holders
+
+    def _absorb(self, kept: int, gone: int) -> None:
+        vehicles = self.vehicles
+        spreads = np.nan_to_num(vehicles.covariances[[kept, gone]].trace(0, 1, 2), nan=np.inf)
+        if spreads[1] < spreads[0]:
+            for name in _MOTION:
+                getattr(vehicles, name)[kept] = getattr(vehicles, name)[gone]
+        if vehicles.size_weights[gone] > vehicles.size_weights[kept]:
+            vehicles.sizes[kept] = vehicles.sizes[gone]
+        for column in (vehicles.votes, vehicles.look_sums, vehicles.look_counts):
+            column[kept] += column[gone]
+        for column in (vehicles.last_s, vehicles.size_weights, vehicles.existence):
+            column[kept] = max(column[kept], column[gone])
+        vehicles.moved[kept] |= vehicles.moved[gone]
+        vehicles.first_s[kept] = min(vehicles.first_s[kept], vehicles.first_s[gone])
+        windshields = vehicles.windshields
+        np.copyto(windshields[kept], windshields[gone], where=np.isnan(windshields[kept]))
+        if old_id := int(vehicles.ids[gone]):
+            new_id = int(vehicles.ids[kept])
+            ids = (*self.absorbed.get(new_id, ()), *self.absorbed.pop(old_id, ()), old_id)
+            self.absorbed[new_id] = ids[-_MAX_ABSORBED:]
+        vehicles.ids[gone], vehicles.last_s[gone] = 0, -np.inf
+
+    def end_tracks(self, ended: Bools) -> None:
+        """Their vehicles remember how they looked."""
+        tracks, vehicles = self.tracks[ended], self.vehicles
+        np.add.at(vehicles.look_sums, tracks.owners, tracks.look_sums)
+        np.add.at(vehicles.look_counts, tracks.owners, tracks.look_counts)
+        shown = tracks[tracks.viewpoints != UNKNOWN_VIEWPOINT]
+        vehicles.windshields[shown.owners, shown.viewpoints] = shown.windshields
+        self.tracks.keep(~ended)
+
+    def forget_vehicles(self, gallery_s: float) -> None:
+        """Drops those without tracks, but for the listed ones that the gallery has room for."""
+        vehicles = self.vehicles
+        kept = np.bincount(self.tracks.owners, minlength=len(vehicles)) > 0
+        gallery = np.flatnonzero(
+            ~kept & (vehicles.ids > 0) & (vehicles.last_s >= self.now_s - gallery_s)
+        )
+        kept[gallery[np.argsort(-vehicles.last_s[gallery])[:_MAX_GALLERY]]] = True
+        if not kept.all():
+            for vehicle_id in vehicles.ids[~kept].tolist():
+                self.absorbed.pop(vehicle_id, None)
+            self.tracks.owners = (np.cumsum(kept) - 1)[self.tracks.owners]
+            vehicles.keep(kept)
+
+    def widen(self, coarse: int, fine: int) -> None:
+        """Makes room for descriptors, whose widths the first ones to arrive tell."""
+        tracks, vehicles = self.tracks, self.vehicles
+        if coarse > tracks.widths[0]:
+            tracks.look_sums = np.zeros((len(tracks), coarse))
+            vehicles.look_sums = np.zeros((len(vehicles), coarse))
+        if fine > tracks.widths[1]:
+            tracks.windshields = np.zeros((len(tracks), fine))
+            vehicles.windshields = np.full((*vehicles.windshields.shape[:2], fine), np.nan)
+
+    def watchers(self) -> Ints:
+        """(vehicles,) how many cameras see each one now."""
+        return np.bincount(self.tracks.owners[self.tracks.current], minlength=len(self.vehicles))

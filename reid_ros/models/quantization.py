@@ -1,0 +1,44 @@
+"""int8 for a network's convolutions, with no data to ship or download."""
+
+import logging
+from typing import Any
+
+import cv2
+import numpy as np
+
+from reid_ros.arrays import Pixels
+from reid_ros.models.openvino_import import import_nncf
+from reid_ros.models.preprocessing import Preprocessing
+
+_PICTURES = 6
+_LEAVES = 6000
+
+
+def quantized(model: Any, size: Preprocessing) -> Any:
+    """The OpenVINO model with its backbone in int8. Attention is sensitive, and stays in floats."""
+    nncf = import_nncf()
+    nncf.set_log_level(logging.ERROR)
+    nncf.disable_logging()
+    random = np.random.default_rng(0)
+    pictures = [_dead_leaves(random, size.width, size.height)[None] for _ in range(_PICTURES)]
+    return nncf.quantize(
+        model,
+        nncf.Dataset(pictures),
+        subset_size=_PICTURES,
+        ignored_scope=nncf.IgnoredScope(
+            types=["MatMul"], patterns=[r".*model\.(en|de)coder.*"], validate=False
+        ),
+    )
+
+
+def _dead_leaves(random: np.random.Generator, width: int, height: int) -> Pixels:
+    """Piled shapes of all sizes, which drive a network through the ranges that photographs do."""
+    picture = np.full((height, width, 3), random.integers(0, 255, 3), np.uint8)
+    brightness, contrast = random.uniform(60, 180), random.uniform(25, 70)
+    for radius in np.sort(random.uniform(300**-2, 3**-2, _LEAVES)) ** -0.5:
+        colour = brightness + contrast * (random.normal() + random.normal(0, 1 / 3, 3))
+        centre = random.uniform(0, width), random.uniform(0, height)
+        sides = 2 * radius * random.uniform(1, 4), 2 * radius
+        leaf = cv2.boxPoints((centre, sides, random.uniform(0, 180))).astype(np.int32)
+        cv2.fillConvexPoly(picture, leaf, colour.clip(0, 255).tolist(), cv2.LINE_AA)
+    return np.asarray(cv2.GaussianBlur(picture, (0, 0), random.uniform(0.4, 1.5)), np.uint8)

@@ -1,0 +1,53 @@
+"""Turns cameras' boxes into their reports."""
+
+from collections import Counter, defaultdict
+
+import cv2
+import numpy as np
+
+from reid_ros.boxes import centres, corners
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.labels import UNKNOWN_VIEWPOINT
+from reid_ros.perception.image_tracker import ImageTracker
+from reid_ros.report import CameraReport, Descriptors, Detections
+from reid_ros.settings import PerceptionSettings
+
+_BORDER_SHARE = 0.004
+
+
+class Reporter:
+    def __init__(self, settings: PerceptionSettings, run_id: int = 0) -> None:
+        self.trackers = defaultdict[str, ImageTracker](
+            lambda: ImageTracker(settings.track_timeout_s)
+        )
+        self._min_score = settings.min_score
+        self._run_id = run_id
+        self._sequences: Counter[str] = Counter()
+
+    def report(
+        self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections
+    ) -> CameraReport:
+        """A report with tracks, and no descriptors."""
+        wanted = found.scores >= self._min_score
+        for polygon in geometry.ignore:
+            outline = polygon.astype(np.float32)
+            wanted &= np.array(
+                [cv2.pointPolygonTest(outline, xy, False) < 0 for xy in centres(found.boxes)], bool
+            )
+        found = found[wanted]
+        edges, size = corners(found.boxes), np.array([geometry.width, geometry.height])
+        margins = np.hstack([edges[:, :2], size - edges[:, 2:]])
+        self._sequences[camera] += 1
+        return CameraReport(
+            camera=camera,
+            stamp_ns=stamp_ns,
+            run_id=self._run_id,
+            sequence=self._sequences[camera],
+            geometry=geometry,
+            detections=found,
+            track_ids=self.trackers[camera].update(found, stamp_ns),
+            truncated=margins <= _BORDER_SHARE * geometry.width,
+            viewpoints=np.full(len(found), UNKNOWN_VIEWPOINT),
+            coarse=Descriptors.none(len(found)),
+            fine=Descriptors.none(len(found)),
+        )

@@ -1,0 +1,63 @@
+"""What perception tells fusion about one image. It holds no pixels, and stands alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reid_ros.arrays import Bools, Floats, Floats32, Ints
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.table import Table
+
+
+@dataclass(frozen=True)
+class Detections(Table):
+    boxes: Floats
+    """(N, 4) x, y, width and height."""
+    scores: Floats
+    labels: Ints
+    """Indices into LABELS."""
+
+
+@dataclass(frozen=True)
+class Descriptors:
+    """One row per box, in int8 to fit a radio link."""
+
+    model: str
+    """The hash of the model that made them."""
+    values: NDArray[np.int8]
+    scales: Floats32
+    stamps_ns: Ints
+    """Of the image that each was made from. 0 where a box has none."""
+
+    @staticmethod
+    def none(count: int) -> "Descriptors":
+        return Descriptors.of("", np.zeros((count, 0), np.float32), np.zeros(count, np.int64))
+
+    @staticmethod
+    def of(model: str, vectors: Floats32, stamps_ns: Ints) -> "Descriptors":
+        scales = np.abs(vectors).max(axis=1, initial=1e-12) / np.float32(127)
+        values = np.round(vectors / scales[:, None]).astype(np.int8)
+        return Descriptors(model, values, scales, stamps_ns)
+
+    def vectors(self, rows: Bools | Ints) -> Floats32:
+        vectors: Floats32 = self.values[rows] * self.scales[rows, None]
+        return vectors
+
+
+@dataclass(frozen=True)
+class CameraReport:
+    camera: str
+    stamp_ns: int
+    run_id: int
+    """Differs each time that the sender starts. Track ids hold within one run."""
+    sequence: int
+    geometry: CameraGeometry
+    detections: Detections
+    track_ids: Ints
+    truncated: Bools
+    """(N, 4) whether the image's border cuts the left, top, right and bottom edge."""
+    viewpoints: Ints
+    """Indices into VIEWPOINTS, of the crop that the windshield was looked for in."""
+    coarse: Descriptors
+    fine: Descriptors
