@@ -4,13 +4,20 @@ import math
 from collections import defaultdict
 
 import numpy as np
+from scipy.special import log_expit
 
-from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.arrays import Floats, Ints
+from reid_ros.fusion.existence import belief
 from reid_ros.fusion.links import Links
 from reid_ros.fusion.world import World
 
 LEAVE_BELOW = -0.5
 _BETTER_BY = 3.0
+_SURER_BY = 0.5
+_SOLID_S = 1.0
+_SOLID_SCORE = 2.0
+# Two carriers are different vehicles, and so are two that were lost without having been merged.
+_CARRIERS, _LOST = -1, -2
 
 
 def leavers(world: World, links: Links, surprises: Floats) -> Ints:
@@ -26,6 +33,14 @@ def leavers(world: World, links: Links, surprises: Floats) -> Ints:
     doubted = (support < LEAVE_BELOW) | (
         shared & (best[rows] > np.maximum(support, 0) + _BETTER_BY)
     )
+    # A doubtful box makes way for a surer one of its image that fits the vehicle as well.
+    places = links.vehicles * len(world.cameras) + tracks.cameras[links.tracks]
+    eager = ~own & (links.evidence > _BETTER_BY) & (watchers[tracks.owners[links.tracks]] == 1)
+    surest = np.full(len(watchers) * len(world.cameras), -np.inf)
+    np.maximum.at(
+        surest, places[eager], tracks.scores[links.tracks[eager]] + links.evidence[eager] / 2
+    )
+    doubted |= shared & (surest[places[own]] > tracks.scores[rows] + support / 2 + _SURER_BY)
     # Appearance alone doesn't take a vehicle's only track from it: a jump in position does.
     doubted &= shared | (surprises[own] > 9) | ~tracks.located[rows]
     doubted &= ~tracks.carriers[rows]
@@ -39,7 +54,7 @@ def leavers(world: World, links: Links, surprises: Floats) -> Ints:
     staying = rows[order[::-1]]
     if len(leaving):
         staying = staying[~np.isin(staying, leaving)]
-    places = tracks.owners[staying] * (tracks.cameras.max(initial=0) + 1) + tracks.cameras[staying]
+    places = tracks.owners[staying] * len(world.cameras) + tracks.cameras[staying]
     clashing = np.delete(staying, np.unique(places, return_index=True)[1])
     return np.sort(np.concatenate([leaving, clashing]))
 
@@ -51,33 +66,50 @@ def merges(world: World, links: Links, min_probability: float) -> list[tuple[int
     if not likely:
         return []
     spans = _Spans(world)
-    firsts, seconds = np.array(likely).T
     partners: dict[int, dict[int, float]] = defaultdict(dict)
-    possible = [
-        pair for pair, clash in zip(likely, spans.clash(firsts, seconds), strict=True) if not clash
-    ]
+    possible = [pair for pair in likely if not spans.clash(*pair)]
     for a, b in possible:
         partners[a][b] = partners[b][a] = scores[a, b]
 
+    # What may be no vehicle at all is a weak rival, and chooses last.
+    log_real = np.where(world.watchers() > 0, log_expit(belief(world)), 0).tolist()
     threshold = math.log(min_probability / (1 - min_probability))
     groups: dict[int, list[int]] = {row: [row] for row in partners}
+
+    def competitors(row: int, group: list[int]) -> list[int]:
+        """The row's partners that can't be the same vehicle as the group."""
+        return [
+            rival
+            for rival in partners[row]
+            if groups[rival] is not group
+            and groups[rival] is not groups[row]
+            and spans.clash(groups[rival][0], group[0])
+            and not spans.clash(groups[rival][0], groups[row][0])
+        ]
+
+    def claim(row: int, rival: int) -> float:
+        """The odds that the rival is the row's, given what else the rival may be."""
+        elsewhere = (
+            partners[rival][other] + log_real[other] for other in competitors(rival, groups[row])
+        )
+        return math.exp(partners[row][rival] + log_real[rival]) / (
+            1 + sum(map(math.exp, elsewhere))
+        )
+
     chosen = []
-    for a, b in sorted(possible, key=lambda pair: -scores[pair]):
+    for a, b in sorted(
+        possible, key=lambda pair: -scores[pair] - log_real[pair[0]] - log_real[pair[1]]
+    ):
         ours, theirs = groups[a], groups[b]
         if scores[a, b] < threshold or ours is theirs or spans.clash(ours[0], theirs[0]):
             continue
-        # A partner that can't be the same vehicle as this one competes with it.
-        rivals = [
-            score
-            for row, group, other in ((a, ours, theirs), (b, theirs, ours))
-            for rival, score in partners[row].items()
-            if groups[rival] is not other
-            and groups[rival] is not group
-            and spans.clash(groups[rival][0], other[0])
-            and not spans.clash(groups[rival][0], group[0])
-        ]
+        rivals = sum(
+            claim(row, rival) / math.exp(max(log_real[member] for member in other))
+            for row, other in ((a, theirs), (b, ours))
+            for rival in competitors(row, other)
+        )
         dissent = min(scores.get((min(x, y), max(x, y)), 0) for x in ours for y in theirs)
-        log_odds = scores[a, b] + min(dissent, 0) - math.log1p(sum(map(math.exp, rivals)))
+        log_odds = scores[a, b] + min(dissent, 0) - math.log1p(rivals)
         if log_odds >= threshold:
             chosen.append((a, b))
             spans.join(ours[0], theirs[0])
@@ -113,19 +145,40 @@ class _Spans:
 
     def __init__(self, world: World) -> None:
         tracks = world.tracks
-        shape = len(world.vehicles), tracks.cameras.max() + 3
-        self._first, self._last = np.full(shape, np.inf), np.full(shape, -np.inf)
-        np.minimum.at(self._first, (tracks.owners, tracks.cameras), tracks.first_s)
-        np.maximum.at(self._last, (tracks.owners, tracks.cameras), tracks.last_s)
-        # So are two carriers, and two that were lost without having been merged.
-        for column, rows in ((-1, tracks.owners[tracks.carriers]), (-2, world.watchers() == 0)):
-            self._first[rows, column] = self._last[rows, column] = 0
+        self._spans: defaultdict[int, dict[int, tuple[float, float]]] = defaultdict(dict)
+        # A short or doubtful track that has ended was probably a second box on one vehicle.
+        solid = (tracks.last_s - tracks.first_s > _SOLID_S) & (tracks.scores > _SOLID_SCORE)
+        counted = np.flatnonzero(tracks.current | solid)
+        for row, camera, first, last, carrier in zip(
+            *(
+                column[counted].tolist()
+                for column in (
+                    tracks.owners,
+                    tracks.cameras,
+                    tracks.first_s,
+                    tracks.last_s,
+                    tracks.carriers,
+                )
+            ),
+            strict=True,
+        ):
+            self._add(row, camera, first, last)
+            if carrier:
+                self._add(row, _CARRIERS, 0, 0)
+        for row in np.flatnonzero(world.watchers() == 0).tolist():
+            self._add(row, _LOST, 0, 0)
 
-    def clash(self, a: Ints | int, b: Ints | int) -> Bools:
-        overlap = (self._first[a] <= self._last[b]) & (self._first[b] <= self._last[a])
-        clash: Bools = overlap.any(axis=-1)
-        return clash
+    def clash(self, a: int, b: int) -> bool:
+        theirs = self._spans[b]
+        return any(
+            camera in theirs and first <= theirs[camera][1] and theirs[camera][0] <= last
+            for camera, (first, last) in self._spans[a].items()
+        )
 
     def join(self, kept: int, gone: int) -> None:
-        self._first[kept] = np.minimum(self._first[kept], self._first[gone])
-        self._last[kept] = np.maximum(self._last[kept], self._last[gone])
+        for camera, span in self._spans[gone].items():
+            self._add(kept, camera, *span)
+
+    def _add(self, row: int, camera: int, first: float, last: float) -> None:
+        held = self._spans[row].get(camera, (first, last))
+        self._spans[row][camera] = min(first, held[0]), max(last, held[1])

@@ -6,6 +6,8 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats
 from reid_ros.fusion import motion
+from reid_ros.fusion.alignments import Alignments
+from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
 from reid_ros.fusion.association import LEAVE_BELOW, leavers, merges
 from reid_ros.fusion.existence import update_existence
@@ -45,6 +47,7 @@ class Fusion:
             self._appearance = AppearanceEvidence(models, device, settings.rerank)
         self._synchronizer = Synchronizer(settings)
         self._timeline = Timeline()
+        self._alignments = Alignments()
         self._publication = Publication(settings.existence_probability, first_id)
         self._start_anew()
 
@@ -62,9 +65,10 @@ class Fusion:
         self._world = World()
         self._intake = Intake(self._world)
         self._position = PositionEvidence()
+        self._coverage = Coverage()
 
     def _fuse(self, closed: ReportSet) -> Moment:
-        times_s, restarted = self._timeline.advance(closed)
+        times_s, restarted = self._timeline.advance(closed, self._alignments.clock_offsets_s())
         if restarted:
             self._start_anew()
         world = self._world
@@ -72,21 +76,26 @@ class Fusion:
         world.forget_vehicles(self._settings.gallery_s)
         motion.predict(world.vehicles, dt)
         seen = self._intake.enter(closed.reports, np.array(times_s), closed.live)
+        self._alignments.apply(world, closed.reports, seen)
         motion.start(world.vehicles, world.tracks)
         if self._appearance:
-            for index, report in enumerate(closed.reports):
-                self._appearance.enter(world, report, seen.tracks[seen.reports == index])
+            for report, part in zip(closed.reports, seen.parts, strict=True):
+                self._appearance.enter(world, report, seen.tracks[part])
         if world.tracks.current.any():
             self._associate()
         motion.correct(world.vehicles, world.tracks, world.now_s)
-        update_existence(world, dt)
+        for report in closed.reports:
+            self._coverage.place(world.cameras[report.camera], report.geometry)
+        live = np.array([name in closed.live for name in world.cameras], bool)
+        update_existence(world, self._coverage, live, dt)
         return self._publication.moment(world, closed, seen, self._timeline)
 
     def _associate(self) -> None:
         world, tracks = self._world, self._world.tracks
         links = candidates(world)
         parts = np.zeros((len(links), 3))
-        position, surprises = self._position.weigh(world, links)
+        position, agreement = self._position.weigh(world, links)
+        self._alignments.teach(world, agreement)
         if self._settings.evidence != "appearance":
             parts[:, 0] = position
         if self._appearance:
@@ -97,7 +106,7 @@ class Fusion:
         own = tracks.owners[links.tracks] == links.vehicles
         tracks.evidence[links.tracks[own]] = parts[own]
 
-        leaving = leavers(world, links, surprises)
+        leaving = leavers(world, links, agreement.surprises[links.tracks])
         if len(leaving):
             # A track doesn't return in the moment in which it left.
             left = own & np.isin(links.tracks, leaving)

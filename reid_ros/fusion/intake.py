@@ -1,6 +1,7 @@
 """Enters a moment's reports into the camera tracks."""
 
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 
 import numpy as np
 from scipy.special import logit
@@ -33,12 +34,12 @@ class Sightings:
     """Indices into the moment's reports."""
     tracks: Ints
     """Rows of the tracks."""
+    parts: list[slice]
+    """Each report's boxes."""
 
 
 class Intake:
     def __init__(self, world: World) -> None:
-        self.cameras: dict[str, int] = {}
-        """The number of each camera that has reported."""
         self._world = world
         self._serials: dict[tuple[object, ...], int] = {}
 
@@ -47,13 +48,12 @@ class Intake:
     ) -> Sightings:
         world = self._world
         cameras = np.array(
-            [self.cameras.setdefault(r.camera, len(self.cameras)) for r in reports], np.int64
+            [world.cameras.setdefault(r.camera, len(world.cameras)) for r in reports], np.int64
         )
         self._retire(cameras, live)
         found = Detections.joined(_NO_BOXES, *(report.detections for report in reports))
-        sources = np.repeat(
-            np.arange(len(reports)), np.array([len(r.detections) for r in reports], np.int64)
-        )
+        bounds = np.cumsum([0, *(len(report.detections) for report in reports)])
+        sources = np.repeat(np.arange(len(reports)), np.diff(bounds))
         keys: list[tuple[object, ...]] = [
             (report.camera, report.run_id, track_id)
             for report in reports
@@ -66,12 +66,8 @@ class Intake:
         self._enter_carriers(reports, cameras, times_s)
         fresh = world.tracks.weights > 0
         np.maximum.at(world.vehicles.last_s, world.tracks.owners[fresh], world.tracks.last_s[fresh])
-        return Sightings(
-            found,
-            np.concatenate([_NO_BOXES.labels, *(r.track_ids for r in reports)]),
-            sources,
-            rows,
-        )
+        local_ids = np.array([key[-1] for key in keys], np.int64)
+        return Sightings(found, local_ids, sources, rows, list(starmap(slice, pairwise(bounds))))
 
     def _retire(self, reporting: Ints, live: tuple[str, ...]) -> None:
         world, tracks = self._world, self._world.tracks
@@ -80,7 +76,7 @@ class Intake:
             gone = set(tracks.serials[ended].tolist())
             self._serials = {key: s for key, s in self._serials.items() if s not in gone}
             world.end_tracks(ended)
-        standing = np.array([name in live for name in self.cameras], bool)
+        standing = np.array([name in live for name in world.cameras], bool)
         standing[reporting] = False
         tracks.current &= standing[tracks.cameras]
         tracks.weights[:] = 0
@@ -118,7 +114,7 @@ class Intake:
             fixes.covariances + jitter,
         )
 
-        scores = logit(found.scores.clip(0.01, 0.995))
+        scores = logit(found.scores.clip(0.01, 0.9999))
         first = tracks.first_s[rows] == tracks.last_s[rows]
         gain = np.where(first, 1, tracks.weights[rows] * _SCORE_MEMORY)
         tracks.scores[rows] += gain * (scores - tracks.scores[rows])
@@ -127,7 +123,7 @@ class Intake:
         trust = np.nan_to_num(
             tracks.weights[rows] * found.scores / np.maximum(fixes.misfits / 4, 1)
         )
-        trust[lines.truncated.any(axis=1)] = 0
+        trust[lines.cuts.any(axis=1)] = 0
         vehicles.size_weights += np.bincount(owners, trust, count)
         steps = sums_by(owners, np.nan_to_num(fixes.size_steps) * trust[:, None], count)
         vehicles.sizes += steps / np.clip(vehicles.size_weights / 2, 1, _SIZE_MEMORY)[:, None]

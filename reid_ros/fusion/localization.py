@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats
+from reid_ros.boxes import corners
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.fusion.matrices import EYE, inverses, times
 from reid_ros.table import Table
@@ -24,10 +25,13 @@ _EDGE_SIGMA_M = 0.12
 _EDGE_SIGMA_PX = 1.5
 _CUT_EDGE_M = 0.7
 _CUT_EDGE_SIGMA_M = 1.5
+# A detector often guesses where a half-hidden vehicle ends.
+_COVERED = 0.4
 _GROUND_SIGMA_M = 0.1
 _AIM_SIGMA_RAD = 0.004
 # Two points along each edge, clockwise from the left one, as shares of the box's sides.
 _EDGE_POINTS = np.array([[0, 3], [0, 1], [1, 0], [3, 0], [4, 1], [4, 3], [3, 4], [1, 4]]) / 4
+_PAST_EDGES = np.array([[-0.05, 0.6], [0.5, -0.05], [1.05, 0.6], [0.5, 1.05]])
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,8 @@ class Sightlines(Table):
     rays: Floats
     """(N, 8, 3) through `_EDGE_POINTS`."""
     sides_px: Floats
-    truncated: Bools
+    cuts: Floats
+    """(N, 4) how surely the vehicle goes on past each edge, hidden or out of the picture."""
     pose_sigmas: Floats
     """(N, 2) of the camera's position in metres, and of its rotation in radians."""
 
@@ -49,7 +54,22 @@ class Sightlines(Table):
         )
         shared = np.broadcast_to(shared, (len(boxes), 5))
         rays = geometry.rays(pixels.reshape(-1, 2)).reshape(-1, 8, 3)
-        return Sightlines(shared[:, :3], rays, boxes[:, 2:], truncated, shared[:, 3:])
+        return Sightlines(
+            shared[:, :3],
+            rays,
+            boxes[:, 2:],
+            np.maximum(truncated, _COVERED * _covered(boxes)),
+            shared[:, 3:],
+        )
+
+
+def _covered(boxes: Floats) -> Bools:
+    """(N, 4) whether a nearer vehicle, which stands lower in the picture, lies just past each edge."""
+    edges = corners(boxes)
+    points = (boxes[:, None, :2] + boxes[:, None, 2:] * _PAST_EDGES)[:, :, None]
+    inside = ((points > edges[:, :2]) & (points < edges[:, 2:])).all(axis=3)
+    covered: Bools = (inside & (edges[:, 3] > edges[:, 3, None])[:, None]).any(axis=2)
+    return covered
 
 
 @dataclass(frozen=True)
@@ -89,7 +109,7 @@ def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances
     body, roof = (spans * (tier * sizes)[:, None] for tier in _TIERS)
     parts = np.where((roof.sum(axis=2) > body.sum(axis=2))[..., None], roof, body)
     reach = parts.sum(axis=2)
-    wanted = reach + upward * lines.origins[:, 2:] - _CUT_EDGE_M * lines.truncated
+    wanted = reach + upward * lines.origins[:, 2:] - _CUT_EDGE_M * lines.cuts
 
     range_m = reach.sum(axis=1) / sines.sum(axis=1)
     pixel_m = (reach[:, 0] + reach[:, 2]) / lines.sides_px[:, 0]
@@ -115,7 +135,7 @@ def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances
         axis=2,
     )
     noise = _EDGE_SIGMA_M**2 + (_EDGE_SIGMA_PX * pixel_m[:, None]) ** 2
-    noise = noise + _CUT_EDGE_SIGMA_M**2 * lines.truncated
+    noise = noise + (_CUT_EDGE_SIGMA_M * lines.cuts) ** 2
     weights = np.linalg.inv(unknowns @ unknowns.transpose(0, 2, 1) + noise[..., None] * np.eye(4))
 
     pull = flat.transpose(0, 2, 1) @ weights

@@ -31,3 +31,10 @@ def sums_by(groups: Ints, values: Floats, count: int) -> Floats:
     cells = (groups[:, None] * width + np.arange(width)).ravel()
     sums = np.bincount(cells, values.ravel(), count * width)
     return sums.reshape(count, *values.shape[1:]).astype(float, copy=False)
+
+
+def chi_squared(offsets: Floats, covariances: Floats) -> Floats:
+    x, y = offsets.T
+    cross = covariances[:, 1, 1] * x * x - 2 * covariances[:, 0, 1] * x * y
+    squares: Floats = (cross + covariances[:, 0, 0] * y * y) / determinants(covariances)
+    return squares

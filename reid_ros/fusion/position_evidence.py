@@ -1,14 +1,18 @@
 """What position says about each link, summed along the track."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.fusion.links import Links
-from reid_ros.fusion.matrices import EYE, determinants, inverses, sums_by, times
+from reid_ros.fusion.matrices import EYE, chi_squared, determinants, inverses, sums_by, times
 from reid_ros.fusion.world import World
 
 # Another vehicle could be anywhere: one in this many square metres.
 _AREA_PER_VEHICLE_M2 = 150.0
+# Where two cameras look, a vehicle is more often seen by both than by only one.
+_SEEN_BY_BOTH = 1.0
 _TAIL_DEGREES = 6.0
 # What no number of cameras averages away.
 _FLOOR_SIGMA_M = 0.4
@@ -17,7 +21,24 @@ _FADING = 0.75
 # Tracks seldom begin out of nothing at the very place where a vehicle has just been lost.
 _JUST_LOST = 1.5
 _JUMP_CHI2 = 25.0
+# Neighbours' velocities differ by about this much.
+_TRAFFIC_SIGMA_MPS = 3.0
+_SPEED_FLOOR_MPS = 1.0
 _KEY_BITS = 31
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """For each track, how it compares with the other cameras."""
+
+    matched: Bools
+    errors: Floats
+    """(N, 2) from the track to where its vehicle's other tracks are, if it is matched."""
+    spreads: Floats
+    contested: Bools
+    """Whether it is alone, near a vehicle that other cameras see and its own camera doesn't."""
+    surprises: Floats
+    """The squared Mahalanobis distance from where its vehicle was expected."""
 
 
 class PositionEvidence:
@@ -25,8 +46,7 @@ class PositionEvidence:
         self._keys = np.array([np.iinfo(np.int64).max])
         self._sums = np.zeros(1)
 
-    def weigh(self, world: World, links: Links) -> tuple[Floats, Floats]:
-        """Each link's evidence, and its track's squared Mahalanobis distance from the prediction."""
+    def weigh(self, world: World, links: Links) -> tuple[Floats, Agreement]:
         tracks, vehicles = world.tracks, world.vehicles
         rows, columns = links.tracks, links.vehicles
         own = tracks.owners[rows] == columns
@@ -37,12 +57,10 @@ class PositionEvidence:
         misses = tracks.positions[rows] - states[:, :2] - lags * states[:, 2:]
         noise = tracks.covariances[rows] + _FLOOR_SIGMA_M**2 * EYE
         noise += lags[..., None] ** 2 * covariances[:, 2:, 2:]
-        surprises = _chi2(misses, noise + covariances[:, :2, :2])
-        spreads = noise + np.where(watched[:, None, None], spreads, covariances[:, :2, :2])
-        ratios = np.log(_AREA_PER_VEHICLE_M2 / (2 * np.pi * np.sqrt(determinants(spreads))))
-        ratios -= (_TAIL_DEGREES / 2 + 1) * np.log1p(
-            _chi2(misses - offsets, spreads) / _TAIL_DEGREES
-        )
+        predicted = covariances[:, :2, :2]
+        spreads = noise + np.where(watched[:, None, None], spreads, predicted)
+        errors = offsets - misses
+        ratios = np.log(_AREA_PER_VEHICLE_M2 / (2 * np.pi)) + _log_density(errors, spreads)
         known = ~np.isnan(ratios)
         ratios[~known] = 0
 
@@ -53,20 +71,44 @@ class PositionEvidence:
         before = np.where(remembered, self._sums[slots], 0)
         # A long agreement must not outweigh a plain disagreement now.
         summed = np.minimum(before * _FADING**weights + weights * ratios, 3 * ratios + 9)
+        self._remember(
+            world,
+            keys[watched | remembered],
+            np.where(watched, summed, before)[watched | remembered],
+        )
+
+        mine = np.zeros(len(tracks), np.int64)
+        mine[rows[own]] = np.flatnonzero(own)
+        surprises = np.nan_to_num(chi_squared(misses[mine], noise[mine] + predicted[mine]))
+        alone = np.where(surprises[rows] > _JUMP_CHI2, ratios, np.maximum(before, 0))
         # A prediction is the same guess in every frame, so it is no new evidence.
         lost = np.minimum(before, 0) + ratios + _JUST_LOST * known
-        alone = np.where(surprises > _JUMP_CHI2, ratios, np.maximum(before, 0))
-        evidence = np.where(watched, summed, np.where(own, alone, lost))
+        evidence = np.where(watched, summed + _SEEN_BY_BOTH * known, np.where(own, alone, lost))
+        evidence += np.where(own | ~known, 0, _velocity_ratios(world, links))
 
-        unlinked = np.isin(
-            self._keys >> _KEY_BITS, _keys(tracks.serials[~tracks.current], 0) >> _KEY_BITS
+        matched = watched[mine] & known[mine] & tracks.current & (evidence[mine] > 0)
+        sees = world.sees()
+        near = (
+            watched
+            & known
+            & ~own
+            & ~sees[columns, tracks.cameras[rows]]
+            & (vehicles.existence[columns] > 2)
         )
-        keys = np.concatenate([keys, self._keys[unlinked], self._keys[-1:]])
-        sums = np.concatenate([np.where(watched, summed, before), self._sums[unlinked], [0]])
-        stored = np.concatenate([watched | remembered, np.ones(unlinked.sum() + 1, bool)])
-        order = np.flatnonzero(stored)[np.argsort(keys[stored])]
+        contested = (np.bincount(rows, near, len(tracks)) > 0) & ~matched
+        return evidence, Agreement(matched, errors[mine], spreads[mine], contested, surprises)
+
+    def _remember(self, world: World, keys: Ints, sums: Floats) -> None:
+        """A track that is missing from its camera's newest image keeps its sums."""
+        resting = _keys(world.tracks.serials[~world.tracks.current], 0)
+        kept = np.isin(self._keys >> _KEY_BITS << _KEY_BITS, resting)
+        kept[-1] = True
+        keys, sums = (
+            np.concatenate([keys, self._keys[kept]]),
+            np.concatenate([sums, self._sums[kept]]),
+        )
+        order = np.argsort(keys, kind="stable")
         self._keys, self._sums = keys[order], sums[order]
-        return evidence, np.nan_to_num(surprises)
 
 
 def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Bools]:
@@ -77,11 +119,8 @@ def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Boo
     tracks, vehicles = world.tracks, world.vehicles
     used = tracks.current & tracks.located
     lags = (tracks.last_s - world.now_s)[:, None]
-    states = vehicles.states[tracks.owners]
-    spreads = (
-        tracks.covariances + lags[..., None] ** 2 * vehicles.covariances[tracks.owners, 2:, 2:]
-    )
-    information = inverses(spreads)
+    states, covariances = vehicles.states[tracks.owners], vehicles.covariances[tracks.owners]
+    information = inverses(tracks.covariances + lags[..., None] ** 2 * covariances[:, 2:, 2:])
     pulls = times(information, tracks.positions - states[:, :2] - lags * states[:, 2:])
     terms = np.column_stack([information.reshape(-1, 4), pulls, used])
     terms[~used] = 0
@@ -93,9 +132,20 @@ def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Boo
     return times(covariances, totals[:, 4:6]), covariances, watched
 
 
-def _chi2(offsets: Floats, covariances: Floats) -> Floats:
-    chi2: Floats = (offsets * times(inverses(covariances), offsets)).sum(axis=1)
-    return chi2
+def _velocity_ratios(world: World, links: Links) -> Floats:
+    """Whether the track's vehicle and the link's move more alike than neighbours do."""
+    vehicles, owners = world.vehicles, world.tracks.owners[links.tracks]
+    velocities, covariances = vehicles.states[:, 2:], vehicles.covariances[:, 2:, 2:]
+    differences = velocities[owners] - velocities[links.vehicles]
+    spreads = covariances[owners] + covariances[links.vehicles] + _SPEED_FLOOR_MPS**2 * EYE
+    same = _log_density(differences, spreads)
+    return same - _log_density(differences, spreads + _TRAFFIC_SIGMA_MPS**2 * EYE)
+
+
+def _log_density(offsets: Floats, spreads: Floats) -> Floats:
+    """Student's t, times 2 pi. Its tails allow for the boxes of half-hidden vehicles."""
+    tails = (_TAIL_DEGREES / 2 + 1) * np.log1p(chi_squared(offsets, spreads) / _TAIL_DEGREES)
+    return -np.log(determinants(spreads)) / 2 - tails
 
 
 def _keys(tracks: Ints, vehicles: Ints | int) -> Ints:

@@ -1,5 +1,6 @@
 """Puts reports on one time axis, whatever their cameras' clocks say."""
 
+from collections.abc import Mapping
 from statistics import median_low
 
 from reid_ros.fusion.synchronizer import ReportSet
@@ -21,12 +22,15 @@ class Timeline:
     def now_s(self) -> float:
         return (self.now_ns - self.origin_ns) / 1e9
 
-    def advance(self, moment: ReportSet) -> tuple[list[float], bool]:
+    def advance(
+        self, moment: ReportSet, offsets_s: Mapping[str, float]
+    ) -> tuple[list[float], bool]:
         """Each report's time in seconds, and whether time has started anew, as a looped bag's."""
         arrivals = dict(zip([r.camera for r in moment.reports], moment.arrivals_ns, strict=True))
         delays = {name: self._delays_ns[name] for name in moment.live if name in self._delays_ns}
         for report in moment.reports:
-            stamp = report.stamp_ns + round(report.geometry.clock_offset_s * 1e9)
+            offset_s = report.geometry.clock_offset_s + offsets_s.get(report.camera, 0)
+            stamp = report.stamp_ns + round(offset_s * 1e9)
             delays[report.camera] = arrivals[report.camera] - stamp
         # What was usual breaks a tie, so that one of two cameras can't outvote the other.
         usual = median_low([*delays.values(), *[self._usual_ns] * (1 - len(delays) % 2)])

@@ -20,6 +20,8 @@ class World:
         self.vehicles = Vehicles.started(_NONE, _NONE, 0.0, (0, 0))
         self.absorbed: dict[int, tuple[int, ...]] = {}
         self.now_s = 0.0
+        self.cameras: dict[str, int] = {}
+        """The number of each camera that has reported."""
         self._serial = 0
 
     def serials(self, count: int) -> Ints:
@@ -39,7 +41,7 @@ class World:
         self.vehicles.extend(started)
 
     def merge(self, pairs: list[tuple[int, int]]) -> Ints:
-        """Joins each pair of vehicles. Returns, for each row, the row that now holds its vehicle."""
+        """Joins each pair of vehicles. Returns the row that now holds each row's vehicle."""
         holders = np.arange(len(self.vehicles))
         for a, b in pairs:
             rows = int(holders[a]), int(holders[b])
@@ -103,6 +105,12 @@ class World:
         if fine > tracks.widths[1]:
             tracks.windshields = np.zeros((len(tracks), fine))
             vehicles.windshields = np.full((*vehicles.windshields.shape[:2], fine), np.nan)
+
+    def sees(self) -> Bools:
+        """(vehicles, cameras) which sees which now."""
+        tracks, sees = self.tracks, np.zeros((len(self.vehicles), len(self.cameras)), bool)
+        sees[tracks.owners[tracks.current], tracks.cameras[tracks.current]] = True
+        return sees
 
     def watchers(self) -> Ints:
         """(vehicles,) how many cameras see each one now."""
