@@ -16,6 +16,7 @@ from training.c2f import paper as c2f
 from training.job import Recipe
 from training.novem import attributes, pair_set
 from training.novem import paper as novem
+from training.shipped import recipe as shipped
 
 _ALL: list[Recipe[Any]] = [
     c2f.RECIPE,
@@ -31,5 +32,6 @@ _ALL: list[Recipe[Any]] = [
     *novem.RECIPES,
     pair_set.RECIPE,
     attributes.RECIPE,
+    shipped.RECIPE,
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}
