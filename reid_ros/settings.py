@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
@@ -36,7 +36,7 @@ class FusionSettings(_Section):
         default=0.9,
         ge=0.5,
         lt=1,
-        description="How sure a merge must be. Higher gives more duplicates and fewer false merges.",
+        description="How sure a merge must be. Higher means more duplicates, fewer false merges.",
     )
     existence_probability: float = Field(
         default=0.5, gt=0, lt=1, description="How sure it must be that a listed vehicle is real."
@@ -85,6 +85,23 @@ def declarations(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
         else:
             found[prefix + name] = field
     return found
+
+
+def reference_table() -> str:
+    """The table in docs/settings.md."""
+    lines = ["| setting | default | range | meaning |", "| --- | --- | --- | --- |"]
+    for name, field in declarations().items():
+        limits = [
+            f"{sign} {getattr(rule, key)}"
+            for rule in field.metadata
+            for key, sign in (("gt", ">"), ("ge", "≥"), ("lt", "<"), ("le", "≤"))
+            if hasattr(rule, key)
+        ]
+        choices = ", ".join([*limits, *get_args(field.annotation)]) or "true, false"
+        lines.append(
+            f"| `{name}` | {str(field.default).lower()} | {choices} | {field.description} |"
+        )
+    return "\n".join(lines)
 
 
 def settings_from(values: Mapping[str, Any], source: object) -> Settings:

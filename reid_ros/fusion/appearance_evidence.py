@@ -95,7 +95,7 @@ class AppearanceEvidence:
         distances = c2f.reranked(
             coarse, fine, comparable, self._fine.card.thresholds["coarse_weight"]
         )
-        shifts: Floats = self._thresholds["logit_per_distance"] * (coarse - distances)
+        shifts: Floats = self._thresholds["logit_per_distance"] * (coarse - distances) * comparable
         return shifts.clip(_LEAST, _MOST)
 
     def _comparable(self, camera: str, descriptors: Descriptors, model: str) -> bool:

@@ -7,9 +7,9 @@ import numpy as np
 from reid_ros.arrays import Bools, Floats
 from reid_ros.fusion import motion
 from reid_ros.fusion.alignments import Alignments
-from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
 from reid_ros.fusion.association import LEAVE_BELOW, leavers, merges
+from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.existence import update_existence
 from reid_ros.fusion.intake import Intake
 from reid_ros.fusion.links import Links, candidates

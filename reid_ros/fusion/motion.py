@@ -1,4 +1,4 @@
-"""Each vehicle's motion on the ground: a Kalman filter that takes every sighting at its own time."""
+"""Each vehicle's motion: a Kalman filter that takes every sighting at its own time."""
 
 import numpy as np
 

@@ -87,6 +87,6 @@ def load_models(folder: Path | None = None) -> Bundle:
         if model.card.embedding and model.card.embedding != models["embedding"].hash:
             raise InputError(
                 f"the {role} in {model.folder} was fitted to another embedding than the one in "
-                f"{models['embedding'].folder}. Put models that were trained together in one bundle."
+                f"{models['embedding'].folder}. Keep models that belong together in one bundle."
             )
     return models

@@ -1,0 +1,24 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test lint
+
+demo: .venv/installed
+	$(BIN)/reid demo
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+# The install compiles the messages, so it is repeated when they change.
+.venv/installed: setup.py pyproject.toml requirements.txt CMakeLists.txt $(wildcard msg/*.msg)
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[test]'
+	# Its opencv-python would overwrite our headless one.
+	$(BIN)/pip install --quiet --no-deps trackeval
+	touch $@

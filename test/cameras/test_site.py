@@ -1,0 +1,105 @@
+import numpy as np
+import pytest
+from builtin_interfaces.msg import Time
+from geometry_msgs.msg import TransformStamped
+from sensor_msgs.msg import CameraInfo, RegionOfInterest
+from tf2_msgs.msg import TFMessage
+
+from reid_ros.cameras.cameras_file import CamerasFile
+from reid_ros.cameras.site import Site
+from reid_ros.errors import InputError
+
+S = 10**9
+K = [1000.0, 0, 639.5, 0, 1000, 359.5, 0, 0, 1]
+
+
+def info(**fields):
+    return CameraInfo(**{"width": 1280, "height": 720, "k": np.array(K)} | fields)
+
+
+def link(parent, child, x, second=0):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id, message.header.stamp = parent, Time(sec=second)
+    message.transform.translation.x = float(x)
+    return TFMessage(transforms=[message])
+
+
+def test_two_cars_with_the_same_frame_names_keep_their_own_poses():
+    site = Site()
+    for car, start in (("car1", 0), ("car2", 100)):
+        site.add_camera_info(f"/{car}/front/camera_info", info())
+        site.add_transforms(f"/{car}/tf_static", link("map", "odom", 1000))
+        site.add_transforms(f"/{car}/tf_static", link("base_link", "optical", 2))
+        for second in (1, 2):
+            site.add_transforms(
+                f"/{car}/tf", link("odom", "base_link", start + 10 * second, second)
+            )
+    first, second = (
+        site.geometry(f"{car}/front", 3 * S // 2, "optical") for car in ("car1", "car2")
+    )
+    assert (first.origin[0], second.origin[0]) == (1017, 1117)
+    assert (first.carrier, second.carrier) == ("car1/base_link", "car2/base_link")
+
+
+def test_a_pose_is_carried_on_briefly_and_then_unknown():
+    site = Site()
+    site.add_camera_info("/car/camera_info", info())
+    for second in (1, 2):
+        site.add_transforms("/tf", link("map", "optical", 10 * second, second))
+    assert site.geometry("car", 22 * S // 10, "optical").origin[0] == pytest.approx(22)
+    assert not site.geometry("car", 4 * S, "optical").calibrated
+
+
+def test_a_pole_that_repeats_its_pose_on_tf_is_no_vehicle():
+    site = Site()
+    site.add_camera_info("/pole/camera_info", info())
+    for second in (1, 2):
+        site.add_transforms("/tf", link("map", "optical", 5, second))
+    assert site.geometry("pole", 2 * S, "optical").carrier == ""
+
+
+def test_a_missing_pose_is_named_after_five_seconds(caplog):
+    site = Site()
+    site.add_camera_info("/north/camera_info", info())
+    site.geometry("north", S, "north_optical")
+    assert not caplog.text
+    site.geometry("north", 6 * S, "north_optical")
+    assert "north: no pose for frame 'north_optical' in 'map'" in caplog.text
+
+
+def test_camera_info_is_read_as_ros_defines_it():
+    site = Site()
+    roi = RegionOfInterest(x_offset=100, y_offset=50, width=800, height=600)
+    site.add_camera_info("/cut/camera_info", info(roi=roi, binning_x=2, binning_y=2))
+    cut = site.geometry("cut", S)
+    assert (cut.width, cut.height) == (400, 300)
+    np.testing.assert_allclose(cut.lens.k, [[500, 0, 269.5], [0, 500, 154.5], [0, 0, 1]])
+
+    p = np.array([900.0, 0, 600, 0, 0, 900, 350, 0, 0, 0, 1, 0])
+    site.add_camera_info("/flat/camera_info", info(p=p, d=[-0.3, 0.1, 0.0, 0.0, 0.0]))
+    flat = site.geometry("flat", S, rectified=True).lens
+    assert (flat.k[0, 0], flat.d) == (900, ())
+
+    site.add_camera_info("/new/camera_info", info(k=np.zeros(9)))
+    assert site.geometry("new", S).lens is None
+
+
+def site_with_file(**options):
+    entry = {"width": 1280, "height": 720, "translation": (7, 0, 5), "rotation_xyzw": (0, 0, 0, 1)}
+    site = Site(CamerasFile(cameras={"north": entry}), **options)
+    site.add_camera_info("/north/camera_info", info())
+    site.add_transforms("/tf_static", link("map", "optical", 1))
+    return site
+
+
+def test_the_cameras_file_overrides_tf():
+    assert site_with_file().geometry("north", S, "optical").origin.tolist() == [7, 0, 5]
+
+
+def test_uncalibrated_ignores_every_calibration():
+    assert not site_with_file(uncalibrated=True).geometry("north", S, "optical").calibrated
+
+
+def test_a_misspelt_camera_in_the_file_is_refused():
+    with pytest.raises(InputError, match="unknown camera 'north'. Did you mean 'north1'"):
+        site_with_file().require_known(["north1"])

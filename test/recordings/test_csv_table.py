@@ -1,0 +1,44 @@
+import pytest
+
+from reid_ros.errors import InputError
+from reid_ros.recordings.csv_table import read_csv
+
+STAMP = 1703001600013294001
+
+
+def read(tmp_path, content):
+    (tmp_path / "table.csv").write_bytes(
+        content if isinstance(content, bytes) else content.encode()
+    )
+    table = read_csv(tmp_path / "table.csv", ("stamp_ns", "x"))
+    return table.integers("stamp_ns").tolist(), table.numbers("x").ravel().tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"stamp_ns,x\n{STAMP},1.5\n",
+        f"\ufeffStamp_NS;X\r\n{STAMP};1,5\r\n;\r\n",
+        f'Export of Monday\n\nnote\tx\tstamp ns\n"a\tb"\t 1.5 \t{STAMP}',
+        f"stamp_ns, x,,\n\n{STAMP}, 1.5,,\n",
+    ],
+)
+def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, content):
+    assert read(tmp_path, content) == ([STAMP], [1.5])
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("stamp_ns,x\n1.703E+18,1\n", "line 2: stamp_ns .* spreadsheet may have rounded it"),
+        ("stamp_ns,x\n1,2\n\n2,nan\n", "line 4: x must be a number, but is 'nan'"),
+        ("stamp_ns,x\n1\n", "line 2: x must be a number"),
+        ("stamp_ns,x\n1,1,5\n", "line 2: more cells"),
+        ("stamp,x\n", "lacks stamp_ns"),
+        ("stamp_ns,x,X\n", "'x' stands twice"),
+        ("stamp_ns,x\n1,2\n".encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_a_file_that_cannot_be_trusted_says_why(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, content)

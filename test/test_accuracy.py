@@ -1,0 +1,42 @@
+"""Accuracy is a regression test. Each floor is a little below the figure in docs/benchmarks.md."""
+
+from reid_ros.cameras.cameras_file import read_cameras_file
+from reid_ros.cameras.site import Site
+from reid_ros.evaluation.score import score
+from reid_ros.models.bundle import load_models
+from reid_ros.recordings.sources import open_source
+from reid_ros.replay import replay_source
+from reid_ros.settings import Settings
+from reid_ros.simulation.scenario import Scenario
+from reid_ros.simulation.scene import write_scene
+
+
+def assert_reaches(scene, out, **floors):
+    if (scene / "bag").exists():
+        source = open_source([scene / "bag"], Site())
+    else:
+        source = open_source([scene / "boxes.csv"], Site(read_cameras_file(scene / "cameras.yaml")))
+    replay_source(source, Settings(), load_models(), out, lambda: None)
+    figures = score(scene, out)
+    assert figures["repeated_ids"] == 0
+    assert {name: figures[name] for name in floors if figures[name] < floors[name]} == {}
+
+
+def test_light_synthetic_traffic(boxes_scene, tmp_path):
+    assert_reaches(boxes_scene, tmp_path, idf1=0.92, merge_precision=0.99, list_idf1=0.85)
+
+
+def test_a_synthetic_rush_hour_with_noisy_poses(tmp_path):
+    scenario = Scenario(seed=7, fixed_cameras=4, moving_cameras=4, vehicles=60, pose_noise_m=1.5)
+    write_scene(scenario, tmp_path / "scene", render=False)
+    assert_reaches(tmp_path / "scene", tmp_path, idf1=0.84, merge_precision=0.98, merge_recall=0.83)
+
+
+def test_cityflow(real_data, tmp_path):
+    floors = {"idf1": 0.96, "merge_precision": 0.99, "merge_recall": 0.95, "box_recall": 0.99}
+    assert_reaches(real_data / "scenes/cityflow_s01", tmp_path, **floors)
+
+
+def test_a_roadside_camera_and_a_car(real_data, tmp_path):
+    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40}
+    assert_reaches(real_data / "scenes/v2i", tmp_path, **floors)
