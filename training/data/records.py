@@ -12,6 +12,8 @@ from reid_ros.matching.picture_files import read_picture
 from reid_ros.models.preprocessing import cut_out
 
 ATTRIBUTES = ("type", "colour", "make", "model")
+Classes = dict[str, list[str]]
+"""Each attribute's values."""
 Box = tuple[float, float, float, float]
 """x, y, width and height, in pixels."""
 

@@ -10,8 +10,7 @@ from reid_ros.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.recordings.csv_table import read_csv
 from training.data.crops_csv import label_cells, picture_names, spelt
-from training.data.records import ATTRIBUTES, Dataset, Record, Subset
-from training.novem.attributes import Classes
+from training.data.records import ATTRIBUTES, Classes, Dataset, Record, Subset
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from training.classifier import Examples, accuracies, fit_classifier
 from training.data.checks import check_readable
 from training.data.layouts import read_dataset
 from training.data.pairs import Pairs
-from training.data.records import ATTRIBUTES, Dataset, Record, Subset
+from training.data.records import ATTRIBUTES, Classes, Dataset, Record, Subset
 from training.data.splits import hold_out_identities, with_tests
 from training.distance_matcher import PAIRS, add_distance_matcher
 from training.features import describe
@@ -27,8 +27,6 @@ from training.novem.simulated_colours import simulated_colours
 from training.tables import Table
 
 ARCHITECTURE = "attribute_heads"
-Classes = dict[str, list[str]]
-"""Each attribute's values."""
 
 
 class HeadSettings(BackboneSettings):
