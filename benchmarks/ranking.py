@@ -12,11 +12,11 @@ import torch
 import typer
 
 from reid_ros.matching.c2f import NEAREST
+from reid_ros.matching.describer import Describer
 from reid_ros.matching.matcher import Matcher
 from reid_ros.matching.ranking import Windshields, nearest, rerank, windshield_distances
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import Device
-from reid_ros.models.weights import build_network
 
 # VehicleID's large subset, described by DenseNet-121.
 QUERIES, GALLERY, WIDTH = 17377, 2400, 1024
@@ -55,7 +55,7 @@ def ranking_in_products(device: Device) -> float:
 def scoring_speed_up(folder: Path | None, device: Device) -> float:
     models = load_models(folder)
     matcher = Matcher(models, device)
-    width = np.ravel(build_network(models["matcher"].card).input_widths)[0]
+    width = Describer(models, device).coarse([np.zeros((32, 32, 3), np.uint8)]).shape[1]
     a, b = np.random.default_rng(0).standard_normal((2, SIDE, width), np.float32)
     table = seconds(lambda: matcher.all_logits(a, b))
     loop = seconds(lambda: [matcher.logits(x[None], y[None]) for x in a for y in b], repeat=1)
