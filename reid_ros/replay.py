@@ -1,6 +1,7 @@
 """Runs a recording through the pipeline into the result files."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -47,6 +48,7 @@ def replay_source(
             "ms_per_image": {
                 name: round(1e3 * s / max(images, 1), 2) for name, s in seconds.items()
             },
+            "cameras": {name: asdict(health) for name, health in pipeline.fusion.health().items()},
             "device": pipeline.device,
             "settings": settings.model_dump(),
             "models": {

@@ -9,6 +9,8 @@ from reid_ros.arrays import Bools, Floats, Floats32, Ints
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.table import Table
 
+NO_STAMP = -1
+
 
 @dataclass(frozen=True)
 class Detections(Table):
@@ -28,11 +30,11 @@ class Descriptors:
     values: NDArray[np.int8]
     scales: Floats32
     stamps_ns: Ints
-    """Of the image that each was made from. 0 where a box has none."""
+    """Of the image that each was made from. NO_STAMP where a box has none."""
 
     @staticmethod
     def none(count: int) -> "Descriptors":
-        return Descriptors.of("", np.zeros((count, 0), np.float32), np.zeros(count, np.int64))
+        return Descriptors.of("", np.zeros((count, 0), np.float32), np.full(count, NO_STAMP))
 
     @staticmethod
     def of(model: str, vectors: Floats32, stamps_ns: Ints) -> "Descriptors":

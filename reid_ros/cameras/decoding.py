@@ -1,6 +1,7 @@
 """Image messages to BGR pictures."""
 
 from functools import cache
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
@@ -39,12 +40,20 @@ def decode_image(message: Message) -> Pixels:
     """An Image or a CompressedImage, from rclpy or from a bag."""
     if hasattr(message, "encoding"):
         return _raw(message)
-    data = np.frombuffer(message.data, np.uint8)
+    return _compressed(message.data, f"its format says '{message.format}'")
+
+
+def decode_file(path: Path) -> Pixels:
+    return _compressed(path.read_bytes(), path.name)
+
+
+def _compressed(content: bytes, detail: str) -> Pixels:
+    data = np.frombuffer(content, np.uint8)
     # The calibration is of the sensor's rows and columns, whatever way up EXIF says they are.
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
     picture = cv2.imdecode(data, flags) if len(data) else None
     if picture is None:
-        raise CorruptImageError(f"not a JPEG or PNG (its format says '{message.format}')")
+        raise CorruptImageError(f"not a JPEG or PNG ({detail})")
     return np.asarray(picture, np.uint8)
 
 

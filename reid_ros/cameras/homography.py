@@ -35,3 +35,11 @@ def camera_behind(homography: Floats, width: int, height: int) -> tuple[Floats, 
     to_map = np.linalg.inv(np.column_stack([east, north, up]))
     lens = Lens(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
     return anchor - to_map @ ahead, lens, to_map
+
+
+def lowered(homography: Floats, width: int, height: int, by_m: float) -> Floats:
+    """The homography of the plane that lies `by_m` under this one's."""
+    (x, y, above), lens, to_map = camera_behind(homography, width, height)
+    onto_plane = np.array([[-above - by_m, 0, x], [0, -above - by_m, y], [0, 0, 1]])
+    lower: Floats = onto_plane @ to_map @ np.linalg.inv(lens.k)
+    return lower

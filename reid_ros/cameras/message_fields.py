@@ -16,9 +16,9 @@ def stamp_ns(time: Message) -> int:
     return int(time.sec) * 10**9 + int(time.nanosec)
 
 
-def pose_of(position: Message, orientation: Message) -> Pose | None:
+def pose_of(position: Message | None, orientation: Message) -> Pose | None:
     """None if it isn't a pose: not finite, or with a quaternion of zeros."""
-    xyz = (position.x, position.y, position.z)
+    xyz = (position.x, position.y, position.z) if position else (0.0, 0.0, 0.0)
     xyzw = (orientation.x, orientation.y, orientation.z, orientation.w)
     return Pose.from_quaternion(xyz, xyzw) if any(xyzw) and np.isfinite(xyz + xyzw).all() else None
 

@@ -73,6 +73,9 @@ class PoseHistory:
             frame = self._links[frame].parent
         return ""
 
+    def frames(self) -> set[str]:
+        return {*self._links, *(link.parent for link in self._links.values())}
+
     def _ancestors(self, frame: str, stamp_ns: int) -> dict[str, Pose]:
         """The pose of `frame` in itself and in each frame above it."""
         found = {frame: IDENTITY}

@@ -8,7 +8,11 @@ from typer import Argument, Option
 
 def replay(
     sources: Annotated[
-        list[Path], Argument(metavar="SOURCE...", help="Bags of the same time, or a CSV of boxes.")
+        list[Path],
+        Argument(
+            metavar="SOURCE...",
+            help="Bags, one video or picture folder per camera, or a CSV of boxes.",
+        ),
     ],
     out: Annotated[Path, Option(metavar="DIR", help="Where the results go.")],
     config: Annotated[Path | None, Option(metavar="FILE", help="A YAML file of settings.")] = None,
@@ -21,6 +25,9 @@ def replay(
             metavar="FILE",
             help="Moving cameras' poses, for a CSV of boxes. Default: poses.csv beside it.",
         ),
+    ] = None,
+    rate: Annotated[
+        float | None, Option(min=0.01, metavar="HZ", help="The frame rate of picture folders.")
     ] = None,
     models: Annotated[
         Path | None, Option(metavar="DIR", help="A bundle whose models replace the shipped ones.")
@@ -41,7 +48,7 @@ def replay(
     from reid_ros.settings import read_settings
 
     settings, bundle = read_settings(config), load_models(models)
-    source = open_source(sources, Site(read_cameras_file(cameras), uncalibrated), poses)
+    source = open_source(sources, Site(read_cameras_file(cameras), uncalibrated), poses, rate)
     require_free(out, overwrite)
     with progress_bar("Replaying", source.count) as advance:
         summary = replay_source(source, settings, bundle, out, advance)

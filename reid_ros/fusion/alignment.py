@@ -1,7 +1,7 @@
 """Learns how one camera's clock and calibration are off, from the vehicles that others see too.
 
 The error on the ground is linear in the state: a shift, a turn, a clock offset, a change of scale,
-and smooth bumps over the image for what a slope or a wrong lens does. A Kalman filter tracks it.
+and smooth bumps over the image for what a hill or a wrong lens does. A Kalman filter tracks it.
 """
 
 from dataclasses import dataclass
@@ -10,12 +10,13 @@ import numpy as np
 
 from reid_ros.arrays import Floats
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.fusion.kalman import updated
 
 _GRID = np.stack(np.meshgrid(np.linspace(0, 1, 5), np.linspace(0, 1, 4)), axis=2).reshape(-1, 2)
 _BUMP_WIDTH = np.array([0.2, 0.27])
 CLOCK = 3
 POSE = slice(0, 7)
-"""East and north in metres, the turn, the clock in seconds, the scale, and the ground's two tilts."""
+"""East and north in metres, the turn, the clock in seconds, the scale, and two tilts."""
 STATES = 7 + 2 * len(_GRID)
 
 _USUAL = np.array([0.4, 0.4, 0.01, 0.05, 0.015, 0.005, 0.005])
@@ -32,6 +33,7 @@ _BUMPS_OF_HOMOGRAPHY = (0.05, 0.02)
 _MAX_SLANT = 6.0
 _AGREEMENT_SIGHTINGS = 20.0
 _FAIR_AGREEMENT = 0.5
+_HOPELESS_AGREEMENT = 0.2
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class CameraHealth:
     clock_offset_s: float
     agreement: float
     """The share of its vehicles, where other cameras see some too, that match theirs."""
+    barred: bool
+    """Whether it disagrees beyond repair, and so is not merged with the others."""
 
 
 def sensitivities(places: Floats, sights: Floats, heights: Floats, velocities: Floats) -> Floats:
@@ -75,33 +79,31 @@ class Alignment:
         self.state = np.zeros(STATES)
         self.covariance = np.diag(self._usual)
         self.agreement = _FAIR_AGREEMENT
+        self.barred = False
 
     @property
     def health(self) -> CameraHealth:
         east, north, turn, clock = self.state[:4].tolist()
-        return CameraHealth((east, north), float(np.degrees(turn)), clock, self.agreement)
+        return CameraHealth(
+            (east, north), float(np.degrees(turn)), clock, float(self.agreement), self.barred
+        )
 
     def age(self, dt: float, matched: float, unmatched: float) -> None:
         """A camera whose vehicles stop matching has been knocked, or its clock has jumped."""
         count = matched + unmatched
         self.agreement += (matched - count * self.agreement) / (count + _AGREEMENT_SIGHTINGS)
+        self.barred = bool(
+            self.agreement < (_FAIR_AGREEMENT if self.barred else _HOPELESS_AGREEMENT)
+        )
         variances = self.covariance.diagonal()
         growth = np.maximum(self._usual - variances, 0) * np.minimum(dt / self._memory_s, 1)
         doubt = max(1 - self.agreement / _FAIR_AGREEMENT, 0) * min(unmatched, 1)
         growth[POSE] += np.maximum(_WORST**2 - variances[POSE], 0) * doubt * min(dt / _DOUBT_S, 1)
         self.covariance += np.diag(growth)
 
-    def learn(self, rows: Floats, errors: Floats, noise: Floats) -> None:
+    def learn(self, effects: Floats, errors: Floats, noise: Floats) -> None:
         """`errors` (N, 2) lead from its sightings to the others', with covariance `noise`."""
-        count = len(rows)
-        spread = np.zeros((count, 2, count, 2))
-        spread[np.arange(count), :, np.arange(count)] = noise
-        rows = rows.reshape(-1, STATES)
-        shared = rows @ self.covariance
-        gain = np.linalg.solve(spread.reshape(2 * count, -1) + shared @ rows.T, shared).T
-        self.state += gain @ errors.ravel()
-        covariance = self.covariance - gain @ shared
-        self.covariance = (covariance + covariance.T) / 2
+        self.state, self.covariance = updated(self.state, self.covariance, effects, errors, noise)
 
 
 def kind_of(geometry: CameraGeometry) -> tuple[bool, bool]:

@@ -14,7 +14,7 @@ from reid_ros.matching import c2f
 from reid_ros.matching.matcher import Matcher
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
-from reid_ros.report import CameraReport, Descriptors
+from reid_ros.report import NO_STAMP, CameraReport, Descriptors
 
 # A twin looks the same however long one watches, and a crop may show the vehicle in front.
 _MOST, _LEAST = 3.0, -4.0
@@ -36,7 +36,7 @@ class AppearanceEvidence:
         if not self._comparable(report.camera, coarse, self._coarse_model):
             return
         world.widen(coarse.values.shape[1], 0)
-        new = (coarse.stamps_ns != tracks.described_ns[rows]) & (coarse.stamps_ns != 0)
+        new = (coarse.stamps_ns != tracks.described_ns[rows]) & (coarse.stamps_ns != NO_STAMP)
         kept = 1 - 1 / _REMEMBERED_CROPS
         tracks.look_sums[rows[new]] = kept * tracks.look_sums[rows[new]] + coarse.vectors(new)
         tracks.look_counts[rows[new]] = kept * tracks.look_counts[rows[new]] + 1
@@ -44,7 +44,7 @@ class AppearanceEvidence:
         if self._fine and self._comparable(report.camera, fine, self._fine.hash):
             world.widen(0, fine.values.shape[1])
             facing = (report.viewpoints >= 0) & (report.viewpoints < WINDSHIELDS)
-            shown = (fine.stamps_ns != 0) & facing
+            shown = (fine.stamps_ns != NO_STAMP) & facing
             tracks.windshields[rows[shown]] = fine.vectors(shown)
             tracks.viewpoints[rows[shown]] = report.viewpoints[shown]
 

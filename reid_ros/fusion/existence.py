@@ -28,15 +28,15 @@ def belief(world: World) -> Floats:
     return best - _EVEN_SCORE + further + _MOVED * vehicles.moved
 
 
-def update_existence(world: World, coverage: Coverage, live: Bools, dt: float) -> None:
-    """`live` is by camera number."""
+def update_existence(world: World, coverage: Coverage, trusted: Bools, dt: float) -> None:
+    """`trusted` is by camera number: those that are live, and agree with the others."""
     vehicles, sees = world.vehicles, world.sees()
     watchers, log_odds = sees.sum(axis=1), belief(world)
     rows = np.flatnonzero(watchers > 0)
     cells = coverage.cells(vehicles.states[rows, :2])
 
-    lone = watchers[rows] == 1
-    rates = coverage.rates(cells[lone]) * (live & ~sees[rows[lone]])
+    lone = (watchers[rows] == 1) & sees[rows][:, trusted].any(axis=1)
+    rates = coverage.rates(cells[lone]) * (trusted & ~sees[rows[lone]])
     # Moving shows that it is no road marking, but a part of another vehicle moves too.
     weights = np.where(vehicles.moved[rows[lone]], _DENIAL_IF_MOVED, 1)
     log_odds[rows[lone]] -= weights * _denial(world, coverage, rows[lone], rates, sees)
@@ -44,7 +44,7 @@ def update_existence(world: World, coverage: Coverage, live: Bools, dt: float) -
         watchers > 0, np.minimum(log_odds, _MOST), vehicles.existence - _LOST_PER_S * dt
     )
     teachers = vehicles.moved[rows] & (log_odds[rows] > 2)
-    coverage.learn(cells, teachers[:, None] & live, sees[rows], min(dt, 1))
+    coverage.learn(cells, teachers[:, None] & trusted, sees[rows], min(dt, 1))
 
 
 def _denial(world: World, coverage: Coverage, rows: Ints, rates: Floats, sees: Bools) -> Floats:

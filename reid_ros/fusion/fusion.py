@@ -1,21 +1,24 @@
 """From reports to the merged list. It is causal, and has no clock of its own."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats
 from reid_ros.fusion import motion
+from reid_ros.fusion.alignment import CameraHealth
 from reid_ros.fusion.alignments import Alignments
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
 from reid_ros.fusion.association import LEAVE_BELOW, leavers, merges
 from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.existence import update_existence
-from reid_ros.fusion.intake import Intake
+from reid_ros.fusion.intake import Intake, Sightings
 from reid_ros.fusion.links import Links, candidates
 from reid_ros.fusion.moment import Moment
 from reid_ros.fusion.position_evidence import PositionEvidence
 from reid_ros.fusion.publication import Publication
+from reid_ros.fusion.survey import Survey
 from reid_ros.fusion.synchronizer import ReportSet, Synchronizer
 from reid_ros.fusion.timeline import Timeline
 from reid_ros.fusion.world import World
@@ -48,6 +51,7 @@ class Fusion:
         self._synchronizer = Synchronizer(settings)
         self._timeline = Timeline()
         self._alignments = Alignments()
+        self._survey = Survey()
         self._publication = Publication(settings.existence_probability, first_id)
         self._start_anew()
 
@@ -61,15 +65,28 @@ class Fusion:
             moments.append(self._fuse(reports))
         return moments
 
+    def health(self) -> dict[str, CameraHealth]:
+        """What has been learnt of each placed camera's errors."""
+        return {name: camera.health for name, camera in sorted(self._alignments.cameras.items())}
+
     def _start_anew(self) -> None:
         self._world = World()
         self._intake = Intake(self._world)
         self._position = PositionEvidence()
         self._coverage = Coverage()
+        self._alignments.start_anew()
+        self._survey.start_anew()
 
     def _fuse(self, closed: ReportSet) -> Moment:
         times_s, restarted = self._timeline.advance(closed, self._alignments.clock_offsets_s())
-        if restarted:
+        for name, camera in list(self._alignments.cameras.items()):
+            if camera.barred and self._survey.unlearn(name):
+                del self._alignments.cameras[name]
+        reports, remapped = self._survey.placed(closed.reports)
+        closed = replace(closed, reports=reports)
+        if remapped:
+            self._alignments = Alignments()
+        if restarted or remapped:
             self._start_anew()
         world = self._world
         dt, world.now_s = self._timeline.now_s - world.now_s, self._timeline.now_s
@@ -82,19 +99,23 @@ class Fusion:
             for report, part in zip(closed.reports, seen.parts, strict=True):
                 self._appearance.enter(world, report, seen.tracks[part])
         if world.tracks.current.any():
-            self._associate()
+            self._associate(reports, seen)
         motion.correct(world.vehicles, world.tracks, world.now_s)
         for report in closed.reports:
             self._coverage.place(world.cameras[report.camera], report.geometry)
         live = np.array([name in closed.live for name in world.cameras], bool)
-        update_existence(world, self._coverage, live, dt)
-        return self._publication.moment(world, closed, seen, self._timeline)
+        update_existence(world, self._coverage, live & ~self._alignments.barred(world), dt)
+        return self._publication.moment(
+            world, closed, seen, self._timeline, mapped=not self._survey.own_map
+        )
 
-    def _associate(self) -> None:
+    def _associate(self, reports: list[CameraReport], seen: Sightings) -> None:
         world, tracks = self._world, self._world.tracks
         links = candidates(world)
         parts = np.zeros((len(links), 3))
-        position, agreement = self._position.weigh(world, links)
+        position, agreement = self._position.weigh(
+            world, links, self._alignments.barred(world)[tracks.cameras]
+        )
         self._alignments.teach(world, agreement)
         if self._settings.evidence != "appearance":
             parts[:, 0] = position
@@ -102,6 +123,8 @@ class Fusion:
             parts[:, 1], parts[:, 2] = self._appearance.weigh(
                 world, links, parts[:, 0] > _RULED_OUT
             )
+        if self._settings.evidence != "appearance":
+            self._survey.watch(world, reports, seen, links, parts[:, 1])
         links.evidence = parts.sum(axis=1)
         own = tracks.owners[links.tracks] == links.vehicles
         tracks.evidence[links.tracks[own]] = parts[own]

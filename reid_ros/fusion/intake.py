@@ -61,6 +61,9 @@ class Intake:
         ]
         rows = self._sighted(keys, cameras[sources], times_s[sources], found.labels)
         if len(rows):
+            world.ground.centre_on(
+                np.array([r.geometry.origin[:2] for r in reports if r.geometry.calibrated])
+            )
             lines = [Sightlines.of(r.geometry, r.detections.boxes, r.truncated) for r in reports]
             self._locate(rows, Sightlines.joined(*lines), found)
         self._enter_carriers(reports, cameras, times_s)
@@ -100,15 +103,17 @@ class Intake:
 
     def _locate(self, rows: Ints, lines: Sightlines, found: Detections) -> None:
         tracks, vehicles = self._world.tracks, self._world.vehicles
-        owners, count = tracks.owners[rows], len(vehicles)
+        owners, count, ground = tracks.owners[rows], len(vehicles), self._world.ground
         with np.errstate(invalid="ignore", divide="ignore"):
             fixes = locate(
                 lines,
                 vehicles.sizes[owners],
                 vehicles.headings[owners],
                 vehicles.heading_variances[owners],
+                ground,
             )
         jitter = outers(np.nan_to_num(vehicles.states[owners, 2:]) * _STAMP_SIGMA_S)
+        tracks.lifts[rows] = fixes.lifts
         tracks.positions[rows], tracks.covariances[rows] = (
             fixes.positions,
             fixes.covariances + jitter,

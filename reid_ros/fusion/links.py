@@ -12,6 +12,7 @@ from reid_ros.table import Table
 _REACH_M = 14.0
 # Only a vehicle that has just appeared can be one that was lost far away.
 _NEWCOMER_S = 3.0
+_FIRST_LOOKS = 2.5
 
 
 @dataclass
@@ -33,7 +34,8 @@ def candidates(world: World) -> Links:
     )
     count = len(vehicles)
     newcomers = here[vehicles.first_s[tracks.owners[here]] > world.now_s - _NEWCOMER_S]
-    vague = (vehicles.covariances[:, 0, 0] > _REACH_M) & (vehicles.look_counts > 0)
+    newcomers = newcomers[tracks.look_counts[newcomers] > _FIRST_LOOKS]
+    vague = (vehicles.covariances[:, 0, 0] > _REACH_M) & (vehicles.look_counts > 0) & vehicles.moved
     everywhere = (
         (current[~located[current]], np.arange(count)),
         (here, np.flatnonzero(~vehicles.located)),

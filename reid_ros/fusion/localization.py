@@ -11,6 +11,7 @@ import numpy as np
 from reid_ros.arrays import Bools, Floats
 from reid_ros.boxes import corners
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.matrices import EYE, inverses, times
 from reid_ros.table import Table
 
@@ -45,9 +46,13 @@ class Sightlines(Table):
     """(N, 4) how surely the vehicle goes on past each edge, hidden or out of the picture."""
     pose_sigmas: Floats
     """(N, 2) of the camera's position in metres, and of its rotation in radians."""
+    posed: Bools
+    """False for a homography, which maps to the road as it is, whatever its slope."""
 
     @staticmethod
-    def of(geometry: CameraGeometry, boxes: Floats, truncated: Bools) -> "Sightlines":
+    def of(
+        geometry: CameraGeometry, boxes: Floats, truncated: Bools, overlapping: bool = True
+    ) -> "Sightlines":
         pixels = boxes[:, None, :2] + boxes[:, None, 2:] * _EDGE_POINTS
         shared = np.array(
             [*geometry.origin, geometry.position_sigma_m, geometry.rotation_sigma_rad]
@@ -58,13 +63,14 @@ class Sightlines(Table):
             shared[:, :3],
             rays,
             boxes[:, 2:],
-            np.maximum(truncated, _COVERED * _covered(boxes)),
+            np.maximum(truncated, _COVERED * _covered(boxes) if overlapping else 0.0),
             shared[:, 3:],
+            np.full(len(boxes), geometry.homography is None),
         )
 
 
 def _covered(boxes: Floats) -> Bools:
-    """(N, 4) whether a nearer vehicle, which stands lower in the picture, lies just past each edge."""
+    """(N, 4) whether a nearer vehicle, lower in the picture, lies just past each edge."""
     edges = corners(boxes)
     points = (boxes[:, None, :2] + boxes[:, None, 2:] * _PAST_EDGES)[:, :, None]
     inside = ((points > edges[:, :2]) & (points < edges[:, 2:])).all(axis=3)
@@ -80,9 +86,13 @@ class Fixes(Table):
     """Chi-squared, of 2 degrees: how badly the box suits a vehicle of that size on the ground."""
     size_steps: Floats
     """(N, 3) the change of size that would suit the box better."""
+    lifts: Floats
+    """(N, 2) how far each position would move if the ground were a metre higher."""
 
 
-def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances: Floats) -> Fixes:
+def locate(
+    lines: Sightlines, sizes: Floats, headings: Floats, heading_variances: Floats, ground: Ground
+) -> Fixes:
     rays = lines.rays / np.sqrt((lines.rays**2).sum(axis=2, keepdims=True))
     first, second, sight = rays[:, 0::2], rays[:, 1::2], rays.mean(axis=1)
     normals = first[..., [1, 2, 0]] * second[..., [2, 0, 1]]
@@ -109,7 +119,10 @@ def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances
     body, roof = (spans * (tier * sizes)[:, None] for tier in _TIERS)
     parts = np.where((roof.sum(axis=2) > body.sum(axis=2))[..., None], roof, body)
     reach = parts.sum(axis=2)
-    wanted = reach + upward * lines.origins[:, 2:] - _CUT_EDGE_M * lines.cuts
+    under = ground.terms(lines.origins[:, :2]) * lines.posed[:, None]
+    heights = lines.origins[:, 2] - under @ ground.state
+    wanted = reach + upward * heights[:, None] - _CUT_EDGE_M * lines.cuts
+    flat = flat + upward[..., None] * (under[:, :1] * ground.state[1:])[:, None]
 
     range_m = reach.sum(axis=1) / sines.sum(axis=1)
     pixel_m = (reach[:, 0] + reach[:, 2]) / lines.sides_px[:, 0]
@@ -145,6 +158,7 @@ def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances
     weighted = times(weights, residuals)
     misfits = (residuals * weighted).sum(axis=1)
     explained = times(unknowns[..., :4].transpose(0, 2, 1), weighted)
+    lifts = -times(covariances, times(pull, upward)) * under[:, :1]
     # A box that suits badly is probably of a half-hidden vehicle, and says less.
     covariances *= np.maximum(misfits / 3, 1)[:, None, None]
     return Fixes(
@@ -152,4 +166,5 @@ def locate(lines: Sightlines, sizes: Floats, headings: Floats, heading_variances
         covariances + lines.pose_sigmas[:, 0, None, None] ** 2 * EYE,
         misfits,
         sizes * (explained[:, :3] * _SIZE_SIGMA + explained[:, 3:] * _SCALE_SIGMA),
+        lifts,
     )

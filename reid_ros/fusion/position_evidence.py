@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.fusion.gallery import lost_evidence
 from reid_ros.fusion.links import Links
 from reid_ros.fusion.matrices import EYE, chi_squared, determinants, inverses, sums_by, times
 from reid_ros.fusion.world import World
@@ -18,12 +19,12 @@ _TAIL_DEGREES = 6.0
 _FLOOR_SIGMA_M = 0.4
 # A sighting's weight fades by this factor with each later one of full weight, which caps the sum.
 _FADING = 0.75
-# Tracks seldom begin out of nothing at the very place where a vehicle has just been lost.
-_JUST_LOST = 1.5
 _JUMP_CHI2 = 25.0
 # Neighbours' velocities differ by about this much.
 _TRAFFIC_SIGMA_MPS = 3.0
 _SPEED_FLOOR_MPS = 1.0
+_WOULD_MERGE = 4.0
+_BARRED = -50.0
 _KEY_BITS = 31
 
 
@@ -35,6 +36,8 @@ class Agreement:
     errors: Floats
     """(N, 2) from the track to where its vehicle's other tracks are, if it is matched."""
     spreads: Floats
+    lifts: Floats
+    """(N, 2) how much of the error a metre more of ground height would remove."""
     contested: Bools
     """Whether it is alone, near a vehicle that other cameras see and its own camera doesn't."""
     surprises: Floats
@@ -46,11 +49,12 @@ class PositionEvidence:
         self._keys = np.array([np.iinfo(np.int64).max])
         self._sums = np.zeros(1)
 
-    def weigh(self, world: World, links: Links) -> tuple[Floats, Agreement]:
+    def weigh(self, world: World, links: Links, barred: Bools) -> tuple[Floats, Agreement]:
+        """`barred` tracks are kept from other cameras' vehicles."""
         tracks, vehicles = world.tracks, world.vehicles
         rows, columns = links.tracks, links.vehicles
         own = tracks.owners[rows] == columns
-        offsets, spreads, watched = _others(world, links, own)
+        offsets, spreads, lifts, watched = _others(world, links, own)
 
         lags = (tracks.last_s[rows] - world.now_s)[:, None]
         states, covariances = vehicles.states[columns], vehicles.covariances[columns]
@@ -81,12 +85,22 @@ class PositionEvidence:
         mine[rows[own]] = np.flatnonzero(own)
         surprises = np.nan_to_num(chi_squared(misses[mine], noise[mine] + predicted[mine]))
         alone = np.where(surprises[rows] > _JUMP_CHI2, ratios, np.maximum(before, 0))
-        # A prediction is the same guess in every frame, so it is no new evidence.
-        lost = np.minimum(before, 0) + ratios + _JUST_LOST * known
-        evidence = np.where(watched, summed + _SEEN_BY_BOTH * known, np.where(own, alone, lost))
+        evidence = np.where(watched, summed + _SEEN_BY_BOTH * known, alone * own)
+        lost = np.flatnonzero(~own & (world.watchers() == 0)[columns])
+        # A prediction is the same guess in every frame, so it doesn't add up.
+        by_prediction = np.where(known, np.minimum(before, 0) + ratios, np.nan)[lost]
+        evidence[lost] = lost_evidence(world, rows[lost], columns[lost], by_prediction)
         evidence += np.where(own | ~known, 0, _velocity_ratios(world, links))
 
-        matched = watched[mine] & known[mine] & tracks.current & (evidence[mine] > 0)
+        if barred.any():
+            # Their best link stands in for a merge, so that their camera can find its way back.
+            shunned = np.flatnonzero(barred[rows] & watched)
+            shunned = shunned[np.argsort(evidence[shunned])]
+            mine[rows[shunned]] = shunned
+        matched = (
+            watched[mine] & known[mine] & tracks.current & (evidence[mine] > barred * _WOULD_MERGE)
+        )
+        evidence[barred[rows] & watched] = _BARRED
         sees = world.sees()
         near = (
             watched
@@ -96,7 +110,9 @@ class PositionEvidence:
             & (vehicles.existence[columns] > 2)
         )
         contested = (np.bincount(rows, near, len(tracks)) > 0) & ~matched
-        return evidence, Agreement(matched, errors[mine], spreads[mine], contested, surprises)
+        return evidence, Agreement(
+            matched, errors[mine], spreads[mine], tracks.lifts - lifts[mine], contested, surprises
+        )
 
     def _remember(self, world: World, keys: Ints, sums: Floats) -> None:
         """A track that is missing from its camera's newest image keeps its sums."""
@@ -111,10 +127,11 @@ class PositionEvidence:
         self._keys, self._sums = keys[order], sums[order]
 
 
-def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Bools]:
+def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Floats, Bools]:
     """Where each link's vehicle is by its current tracks, leaving out the link's own track.
 
-    Returns the offset from the vehicle's prediction, its covariance, and whether any track is left.
+    Returns the offset from the vehicle's prediction, its covariance, its lift, and whether any
+    track is left.
     """
     tracks, vehicles = world.tracks, world.vehicles
     used = tracks.current & tracks.located
@@ -122,14 +139,21 @@ def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Boo
     states, covariances = vehicles.states[tracks.owners], vehicles.covariances[tracks.owners]
     information = inverses(tracks.covariances + lags[..., None] ** 2 * covariances[:, 2:, 2:])
     pulls = times(information, tracks.positions - states[:, :2] - lags * states[:, 2:])
-    terms = np.column_stack([information.reshape(-1, 4), pulls, used])
+    terms = np.column_stack(
+        [information.reshape(-1, 4), pulls, times(information, tracks.lifts), used]
+    )
     terms[~used] = 0
     totals = sums_by(tracks.owners, terms, len(vehicles))[links.vehicles]
     totals -= own[:, None] * terms[links.tracks]
-    watched = totals[:, 6] > 0.5
-    totals[~watched] = (1, 0, 0, 1, 0, 0, 0)
+    watched = totals[:, 8] > 0.5
+    totals[~watched] = (1, 0, 0, 1, 0, 0, 0, 0, 0)
     covariances = inverses(totals[:, :4].reshape(-1, 2, 2))
-    return times(covariances, totals[:, 4:6]), covariances, watched
+    return (
+        times(covariances, totals[:, 4:6]),
+        covariances,
+        times(covariances, totals[:, 6:8]),
+        watched,
+    )
 
 
 def _velocity_ratios(world: World, links: Links) -> Floats:

@@ -16,7 +16,9 @@ class Publication:
         self._next_id = first_id
         self._ground_height_m = 0.0
 
-    def moment(self, world: World, closed: ReportSet, seen: Sightings, time: Timeline) -> Moment:
+    def moment(
+        self, world: World, closed: ReportSet, seen: Sightings, time: Timeline, mapped: bool
+    ) -> Moment:
         tracks, vehicles = world.tracks, world.vehicles
         existence = expit(vehicles.existence)
         listed = (existence >= self._min_existence) & np.isfinite(vehicles.last_s)
@@ -24,7 +26,7 @@ class Publication:
         vehicles.ids[new] = self._next_id + np.arange(len(new))
         self._next_id += len(new)
         for report in closed.reports:
-            if report.geometry.calibrated:
+            if report.geometry.pose or report.geometry.ground_height_m:
                 self._ground_height_m = report.geometry.ground_height_m
 
         carries = np.zeros(len(vehicles), bool)
@@ -34,7 +36,7 @@ class Publication:
             ids=ids,
             labels=vehicles.labels[listed],
             existence=existence[listed],
-            states=vehicles.states[listed],
+            states=vehicles.states[listed] + (0 if mapped else np.nan),
             covariances=vehicles.covariances[listed],
             headings=vehicles.headings[listed],
             heading_variances=vehicles.heading_variances[listed],

@@ -69,7 +69,8 @@ class Synchronizer:
 
     def _heartbeat(self, now_ns: int) -> ReportSet | None:
         """While no camera is live, the list still goes out, and says so."""
-        if not now_ns or abs(now_ns - self._closed_ns) < _HEARTBEAT_NS or self.live(now_ns):
+        waited_ns = abs(now_ns - self._closed_ns)
+        if not self._started or waited_ns < _HEARTBEAT_NS or self.live(now_ns):
             return None
         self._closed_ns = now_ns
         return ReportSet([], [], (), now_ns)

@@ -17,6 +17,7 @@ class Timeline:
         """Cameras whose last stamp was so far from the others' that its arrival stands in."""
         self._delays_ns: dict[str, int] = {}
         self._usual_ns = 0
+        self._started = False
 
     @property
     def now_s(self) -> float:
@@ -41,9 +42,10 @@ class Timeline:
         ]
 
         newest = max(stamps, default=moment.closed_ns - usual)
-        restarted = not self.now_ns or newest < self.now_ns - _WILD_NS
+        restarted = not self._started or newest < self.now_ns - _WILD_NS
         if restarted:
             self.origin_ns = self.now_ns = newest
+            self._started = True
         else:
             self.now_ns = max(self.now_ns + 1, newest)  # Two lists never share a stamp.
         return [(stamp - self.origin_ns) / 1e9 for stamp in stamps], restarted

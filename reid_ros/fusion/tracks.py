@@ -6,6 +6,7 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.labels import UNKNOWN_VIEWPOINT
+from reid_ros.report import NO_STAMP
 from reid_ros.table import Table
 
 
@@ -27,6 +28,8 @@ class Tracks(Table):
     positions: Floats
     """(N, 2) at `last_s`. NaN for an uncalibrated camera."""
     covariances: Floats
+    lifts: Floats
+    """(N, 2) how far each position would move if the ground were a metre higher."""
     scores: Floats
     """The running mean of the sightings' log-odds of showing a vehicle."""
     evidence: Floats
@@ -53,9 +56,10 @@ class Tracks(Table):
             current=np.ones(count, bool),
             positions=np.full((count, 2), np.nan),
             covariances=np.full((count, 2, 2), np.nan),
+            lifts=np.zeros((count, 2)),
             scores=np.zeros(count),
             evidence=np.zeros((count, 3)),
-            described_ns=np.zeros(count, np.int64),
+            described_ns=np.full(count, NO_STAMP),
             look_sums=np.zeros((count, widths[0])),
             look_counts=np.zeros(count),
             viewpoints=np.full(count, UNKNOWN_VIEWPOINT),

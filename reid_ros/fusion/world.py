@@ -3,6 +3,7 @@
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.tracks import Tracks
 from reid_ros.fusion.vehicles import Vehicles
 from reid_ros.labels import UNKNOWN_VIEWPOINT
@@ -19,6 +20,7 @@ class World:
         self.tracks = Tracks.started(_NONE, _NONE, np.zeros(0), (0, 0))
         self.vehicles = Vehicles.started(_NONE, _NONE, 0.0, (0, 0))
         self.absorbed: dict[int, tuple[int, ...]] = {}
+        self.ground = Ground()
         self.now_s = 0.0
         self.cameras: dict[str, int] = {}
         """The number of each camera that has reported."""
@@ -86,9 +88,11 @@ class World:
         """Drops those without tracks, but for the listed ones that the gallery has room for."""
         vehicles = self.vehicles
         kept = np.bincount(self.tracks.owners, minlength=len(vehicles)) > 0
-        gallery = np.flatnonzero(
-            ~kept & (vehicles.ids > 0) & (vehicles.last_s >= self.now_s - gallery_s)
-        )
+        # One that was only glimpsed was probably no vehicle.
+        watched_s = vehicles.last_s - vehicles.first_s
+        patience_s = np.where(vehicles.moved, gallery_s, np.minimum(watched_s, gallery_s))
+        waiting = (vehicles.ids > 0) & (vehicles.last_s >= self.now_s - patience_s)
+        gallery = np.flatnonzero(~kept & waiting)
         kept[gallery[np.argsort(-vehicles.last_s[gallery])[:_MAX_GALLERY]]] = True
         if not kept.all():
             for vehicle_id in vehicles.ids[~kept].tolist():

@@ -9,7 +9,7 @@ from reid_ros.boxes import ious
 from reid_ros.labels import UNKNOWN_VIEWPOINT
 from reid_ros.matching.describer import Describer
 from reid_ros.models.preprocessing import cut_out
-from reid_ros.report import Descriptors
+from reid_ros.report import NO_STAMP, Descriptors
 
 _CHANGED_IOU = 0.7
 _MIN_INTERVAL_NS = 150_000_000
@@ -21,12 +21,12 @@ _SHARPER_WINDSHIELD = 1.3
 @dataclass
 class _Entry:
     box: Floats = field(default_factory=lambda: np.zeros(4))
-    stamp_ns: int = 0
+    stamp_ns: int = NO_STAMP
     coarse: Floats32 | None = None
     viewpoint: int = UNKNOWN_VIEWPOINT
     searched_width: float = 0.0
     """Of the widest crop from this viewpoint that a windshield was looked for in."""
-    fine_stamp_ns: int = 0
+    fine_stamp_ns: int = NO_STAMP
     fine: Floats32 | None = None
 
 
@@ -80,7 +80,7 @@ def describe(crops: list[Crop], describer: Describer, windshields: bool) -> None
     for crop, vector, viewpoint in zip(crops, coarse, viewpoints.tolist(), strict=True):
         entry = crop.entry
         if viewpoint != entry.viewpoint:
-            entry.searched_width, entry.fine, entry.fine_stamp_ns = 0.0, None, 0
+            entry.searched_width, entry.fine, entry.fine_stamp_ns = 0.0, None, NO_STAMP
         entry.box, entry.stamp_ns = crop.box, crop.stamp_ns
         entry.coarse, entry.viewpoint = vector, viewpoint
         if windshields and crop.box[2] > _SHARPER_WINDSHIELD * entry.searched_width:

@@ -11,7 +11,7 @@ from rosbags.typesys import Stores, get_typestore
 
 from reid_ros.cameras.frame import Frame, frame_of
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import CAMERA_INFO, TRANSFORMS, image_topics
+from reid_ros.cameras.topics import image_topics
 from reid_ros.errors import InputError
 
 
@@ -69,14 +69,11 @@ class Bag:
             wanted = [
                 connection
                 for connection in reader.connections
-                if connection.topic in self.cameras.values()
-                or connection.msgtype in (CAMERA_INFO, TRANSFORMS)
+                if connection.topic in self.cameras.values() or connection.msgtype in site.readers
             ]
             for connection, arrival_ns, raw in reader.messages(wanted):
                 message = reader.deserialize(raw, connection.msgtype)
-                if connection.msgtype == CAMERA_INFO:
-                    site.add_camera_info(connection.topic, message)
-                elif connection.msgtype == TRANSFORMS:
-                    site.add_transforms(connection.topic, message)
+                if connection.msgtype in site.readers:
+                    site.readers[connection.msgtype](connection.topic, message)
                 else:
                     yield frame_of(connection.topic, message, arrival_ns, site)

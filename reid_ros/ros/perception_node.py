@@ -7,7 +7,7 @@ from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.frame import Frame, frame_of
 from reid_ros.cameras.message_fields import Message
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import CAMERA_INFO, TRANSFORMS, camera_name, image_topics
+from reid_ros.cameras.topics import CAMERA_INFO, camera_name, image_topics
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import choose_device
 from reid_ros.perception.perception import Perception
@@ -42,10 +42,10 @@ class PerceptionNode(ConfiguredNode):
         cameras = image_topics(types, self.options["topics"])
         # Calibration comes first, since the executor serves subscriptions in this order.
         for topic, kind in types.items():
-            if kind == TRANSFORMS:
-                self._following.follow(topic, kind, self._site.add_transforms, depth=100)
-            elif kind == CAMERA_INFO and camera_name(topic) in cameras:
-                self._following.follow(topic, kind, self._site.add_camera_info, depth=1)
+            if kind in self._site.readers and (
+                kind != CAMERA_INFO or camera_name(topic) in cameras
+            ):
+                self._following.follow(topic, kind, self._site.readers[kind], depth=100)
         for camera, topic in cameras.items():
             if camera not in self._reports:
                 self.get_logger().info(f"Camera {camera}: {topic}")

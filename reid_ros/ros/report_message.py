@@ -9,7 +9,7 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.lens import DISTORTION_MODELS, Lens
 from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
 from reid_ros.labels import LABELS
-from reid_ros.report import CameraReport, Descriptors, Detections
+from reid_ros.report import NO_STAMP, CameraReport, Descriptors, Detections
 from reid_ros.ros.fields import box_message, box_of, header_message, pose_message, time_message
 
 _EDGE_BITS = 1 << np.arange(4)
@@ -78,7 +78,7 @@ def report_from_message(message: Message) -> CameraReport:
 
 
 def _descriptor_message(descriptors: Descriptors, row: int) -> Message:
-    if not descriptors.stamps_ns[row]:
+    if descriptors.stamps_ns[row] == NO_STAMP:
         return msg.Descriptor()
     return msg.Descriptor(
         stamp=time_message(descriptors.stamps_ns[row]),
@@ -93,7 +93,7 @@ def _descriptors_of(model: str, rows: list[Message]) -> Descriptors:
     if len(widths) > 1 or not np.isfinite(scales).all():
         raise BadReportError("its descriptors differ in length, or are not finite")
     values = np.zeros((len(rows), max(widths, default=0)), np.int8)
-    stamps = np.zeros(len(rows), np.int64)
+    stamps = np.full(len(rows), NO_STAMP)
     for index, row in enumerate(rows):
         if len(row.values):
             values[index], stamps[index] = row.values, stamp_ns(row.stamp)

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.localization import USUAL_SIZES, Sightlines, locate
 
 PLACES = np.array([[0.0, 0], [-12, 8], [10, -10], [5, 20]])
@@ -10,7 +11,7 @@ def fixes(road, boxes, heading_variance, truncated=False):
     lines = Sightlines.of(road.geometries["south"], boxes, np.broadcast_to(truncated, boxes.shape))
     count = len(boxes)
     return locate(
-        lines, USUAL_SIZES[[0] * count], np.zeros(count), np.full(count, heading_variance)
+        lines, USUAL_SIZES[[0] * count], np.zeros(count), np.full(count, heading_variance), Ground()
     )
 
 

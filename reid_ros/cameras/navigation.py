@@ -1,0 +1,74 @@
+"""A vehicle's pose from NavSatFix and Imu, for those that publish no pose on tf."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reid_ros.arrays import Floats
+from reid_ros.cameras.cameras_file import Origin
+from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
+from reid_ros.cameras.pose import IDENTITY, Pose
+from reid_ros.cameras.pose_history import PoseHistory
+
+_EQUATOR_M, _ECCENTRICITY2 = 6378137.0, 6.69437999014e-3
+_UNKNOWN_SIGMA_M = 2.0
+_ON_THE_GROUND = ("base_footprint", "base_link")
+
+
+def east_north(latitude: float, longitude: float, origin: Origin) -> Floats:
+    """Metres from the origin, on the plane that touches the WGS 84 ellipsoid there."""
+    latitudes = np.radians([latitude, origin.latitude])
+    longitudes = np.radians([longitude - origin.longitude, 0])
+    radii = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY2 * np.sin(latitudes) ** 2)
+    from_axis = radii * np.cos(latitudes)
+    outward, east = from_axis * np.cos(longitudes), from_axis * np.sin(longitudes)
+    polar = radii * (1 - _ECCENTRICITY2) * np.sin(latitudes)
+    north = np.cos(latitudes[1]) * (polar[0] - polar[1]) - np.sin(latitudes[1]) * (
+        outward[0] - outward[1]
+    )
+    return np.array([east[0], north])
+
+
+@dataclass
+class Navigation:
+    """One vehicle's. The Imu's orientation is in east-north-up, as REP 145 has it."""
+
+    antenna_frame: str = ""
+    imu_frame: str = ""
+    position_sigma_m: float = 0.0
+    rotation_sigma_rad: float = 0.0
+
+    def __post_init__(self) -> None:
+        self._history = PoseHistory()
+
+    def add_fix(self, fix: Message, origin: Origin) -> None:
+        if fix.status.status >= 0 and np.isfinite([fix.latitude, fix.longitude]).all():
+            place = np.append(east_north(fix.latitude, fix.longitude, origin), 0)
+            self._history.add("map", "antenna", Pose(place, np.eye(3)), stamp_ns(fix.header.stamp))
+            self.antenna_frame = fix.header.frame_id.lstrip("/")
+            variance = max(fix.position_covariance[0], fix.position_covariance[4])
+            self.position_sigma_m = float(np.sqrt(variance)) if variance > 0 else _UNKNOWN_SIGMA_M
+
+    def add_imu(self, imu: Message) -> None:
+        turn = pose_of(None, imu.orientation)
+        # A first variance of -1 says that the sensor has no orientation.
+        if turn and imu.orientation_covariance[0] >= 0:
+            self._history.add("map", "imu", turn, stamp_ns(imu.header.stamp))
+            self.imu_frame = imu.header.frame_id.lstrip("/")
+            self.rotation_sigma_rad = float(np.sqrt(max(imu.orientation_covariance[8], 0)))
+
+    def pose(self, frame: str, mounts: PoseHistory, stamp: int, ground_m: float) -> Pose | None:
+        """Of a frame that `mounts` ties to the Imu and to the vehicle's base.
+
+        A fix's altitude is metres off, so the base is put on the ground instead.
+        """
+        antenna, turn = (self._history.pose(name, "map", stamp) for name in ("antenna", "imu"))
+        mount = mounts.pose(frame, self.imu_frame, stamp)
+        names = [n for leaf in _ON_THE_GROUND for n in sorted(mounts.frames()) if n.endswith(leaf)]
+        base = next(filter(None, (mounts.pose(n, self.imu_frame, stamp) for n in names)), None)
+        if not (antenna and turn and mount and base):
+            return None
+        lever = mounts.pose(self.antenna_frame, self.imu_frame, stamp) or IDENTITY
+        place = antenna.translation - (turn @ lever).translation
+        place[2] = ground_m - (turn @ base).translation[2]
+        return Pose(place, turn.rotation) @ mount
