@@ -27,8 +27,11 @@ class Pipeline:
 
     def run(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[Moment]:
         """Each list as it was known at its time, whatever the batches that the device takes."""
+        return self.fuse(self.reports(frames))
+
+    def fuse(self, reports: Iterable[tuple[int, CameraReport]]) -> Iterator[Moment]:
         arrival_ns = 0
-        for arrival_ns, report in self._reports(frames):
+        for arrival_ns, report in reports:
             with self.times.of("fuse"):
                 # Reports that arrive together belong together, whichever is read first.
                 moments = self.fusion.advance(arrival_ns - 1)
@@ -36,7 +39,8 @@ class Pipeline:
             yield from moments
         yield from self.fusion.advance(arrival_ns, flush=True)
 
-    def _reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
+    def reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
+        """Each with the time of its arrival."""
         batch: dict[str, Frame] = {}
         for frame in frames:
             if isinstance(frame, BoxFrame):

@@ -78,7 +78,7 @@ class Settings(_Section):
 
 def declarations(section: type[BaseModel] = Settings, prefix: str = "") -> dict[str, FieldInfo]:
     """Each setting's declaration, by dotted name."""
-    found = {}
+    found: dict[str, FieldInfo] = {}
     for name, field in section.model_fields.items():
         if isinstance(field.default, BaseModel):
             found |= declarations(type(field.default), f"{prefix}{name}.")

@@ -7,10 +7,10 @@ from pathlib import Path
 from torch import nn
 
 from reid_ros.atomic_file import atomic_file
-from reid_ros.errors import InputError
 from reid_ros.models.bundle import (
     FORMAT_VERSION,
     MANIFEST,
+    SHIPPED,
     Bundle,
     Manifest,
     Model,
@@ -30,13 +30,10 @@ MODEL_LABELLED = "model-labelled"
 def earlier_models(job: Job, *needed: Role) -> Bundle:
     """All that --models holds, and the shipped model for each needed role that it lacks."""
     models = read_bundle(job.models) if job.models else {}
-    if missing := [role for role in needed if role not in models]:
-        available = load_models(job.models)
-        for role in missing:
-            if role not in available:
-                raise InputError(f"this needs a {role} model. Give --models a bundle with one.")
-            models[role] = available[role]
-    return models
+    shipped = read_bundle(SHIPPED)
+    if any(role not in models for role in needed):
+        load_models(job.models)  # Refuses a shipped head on another embedding.
+    return {role: shipped[role] for role in needed} | models
 
 
 def copy_models(models: Bundle, folder: Path) -> None:

@@ -81,7 +81,7 @@ class CameraGeometry:
         """The origin, the lens, and the matrices from the optical frame to the map and back."""
         if self.homography is not None:
             origin, lens, to_map = camera_behind(self.homography, self.width, self.height)
-            return origin, lens, to_map, np.linalg.inv(to_map)
+            return origin, lens, to_map, np.linalg.inv(to_map).astype(float)
         if self.lens is None or self.pose is None:
             nowhere = np.full((3, 3), np.nan)
             return nowhere[0], Lens(np.eye(3)), nowhere, nowhere

@@ -25,7 +25,7 @@ def box_figures(labels: BoxRows, found: BoxRows, site: CamerasFile) -> dict[str,
     names = np.union1d(labels.cameras, found.cameras).tolist()
     truths = {name: labels[labels.cameras == name] for name in names}
     gaps = np.concatenate([np.diff(np.unique(truth.stamps_ns)) for truth in truths.values()])
-    tolerance = _SAME_MOMENT_PERIODS * float(np.median(gaps)) if len(gaps) else 0.0
+    tolerance = _SAME_MOMENT_PERIODS * float(np.median(gaps.astype(float))) if len(gaps) else 0.0
 
     images: list[Image] = []
     matches, perfect = [], []

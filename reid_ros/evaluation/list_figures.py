@@ -16,7 +16,7 @@ _NONE = np.zeros(0, np.int64)
 def list_figures(
     world: GroundRows, listed: GroundRows, site: CamerasFile
 ) -> dict[str, float | None]:
-    listed = listed[~np.isnan(listed.positions).any(axis=1)]
+    listed = listed[~np.isnan(listed.positions.sum(axis=1))]
     truths, lists = rows_by(world.stamps_ns), rows_by(listed.stamps_ns)
     known, stamps = np.array(list(truths), np.int64), np.array(list(lists), np.int64)
     period = float(np.median(np.diff(known))) if len(known) > 1 else 0.0

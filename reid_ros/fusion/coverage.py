@@ -30,10 +30,8 @@ class Coverage:
     def cells(self, positions: Floats) -> Ints:
         """(N, cameras) the cell of each position in each camera's grid. The last is "outside"."""
         steps = (positions[:, None] - self.origins[:, :2]) / _CELL_M + _CELLS / 2
-        inside = ((steps >= 0) & (steps < _CELLS)).all(axis=2)
-        rows, columns = (
-            np.where(inside[..., None], steps, (_CELLS, 0)).astype(int).transpose(2, 0, 1)
-        )
+        inside = ((steps >= 0) & (steps < _CELLS)).all(axis=2, keepdims=True)
+        rows, columns = np.where(inside, steps, (_CELLS, 0)).astype(int).transpose(2, 0, 1)
         cells: Ints = rows * _CELLS + columns
         return cells
 

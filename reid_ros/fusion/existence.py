@@ -25,7 +25,8 @@ def belief(world: World) -> Floats:
     best = np.full(len(vehicles), -np.inf)
     np.maximum.at(best, tracks.owners[tracks.current], tracks.scores[tracks.current])
     further = _PER_FURTHER_CAMERA * (world.watchers() - 1)
-    return best - _EVEN_SCORE + further + _MOVED * vehicles.moved
+    log_odds: Floats = best - _EVEN_SCORE + further + _MOVED * vehicles.moved
+    return log_odds
 
 
 def update_existence(world: World, coverage: Coverage, trusted: Bools, dt: float) -> None:

@@ -10,14 +10,15 @@ from reid_ros.fusion import motion
 from reid_ros.fusion.alignment import CameraHealth
 from reid_ros.fusion.alignments import Alignments
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
-from reid_ros.fusion.association import LEAVE_BELOW, leavers, merges
 from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.existence import update_existence
 from reid_ros.fusion.intake import Intake, Sightings
 from reid_ros.fusion.links import Links, candidates
+from reid_ros.fusion.merging import merges
 from reid_ros.fusion.moment import Moment
 from reid_ros.fusion.position_evidence import PositionEvidence
 from reid_ros.fusion.publication import Publication
+from reid_ros.fusion.splitting import LEAVE_BELOW, leavers
 from reid_ros.fusion.survey import Survey
 from reid_ros.fusion.synchronizer import ReportSet, Synchronizer
 from reid_ros.fusion.timeline import Timeline

@@ -9,6 +9,7 @@ from scipy.special import logit
 from reid_ros.arrays import Floats, Ints
 from reid_ros.fusion.localization import USUAL_SIZES, Sightlines, locate
 from reid_ros.fusion.matrices import EYE, outers, sums_by
+from reid_ros.fusion.standing_heading import estimate_standing_headings
 from reid_ros.fusion.world import World
 from reid_ros.report import CameraReport, Detections
 
@@ -41,6 +42,7 @@ class Sightings:
 class Intake:
     def __init__(self, world: World) -> None:
         self._world = world
+        self._headings_s = -np.inf
         self._serials: dict[tuple[object, ...], int] = {}
 
     def enter(
@@ -64,8 +66,11 @@ class Intake:
             world.ground.centre_on(
                 np.array([r.geometry.origin[:2] for r in reports if r.geometry.calibrated])
             )
-            lines = [Sightlines.of(r.geometry, r.detections.boxes, r.truncated) for r in reports]
-            self._locate(rows, Sightlines.joined(*lines), found)
+            each = [Sightlines.of(r.geometry, r.detections.boxes, r.truncated) for r in reports]
+            self._locate(rows, lines := Sightlines.joined(*each), found)
+            if world.now_s - self._headings_s >= _INDEPENDENT_S:
+                self._headings_s = world.now_s
+                estimate_standing_headings(world, rows, lines)
         self._enter_carriers(reports, cameras, times_s)
         fresh = world.tracks.weights > 0
         np.maximum.at(world.vehicles.last_s, world.tracks.owners[fresh], world.tracks.last_s[fresh])

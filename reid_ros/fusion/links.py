@@ -27,7 +27,9 @@ def candidates(world: World) -> Links:
     """Every current track with its own vehicle, and with those that position doesn't rule out."""
     tracks, vehicles = world.tracks, world.vehicles
     current, located = np.flatnonzero(tracks.current), tracks.located
-    placed = np.flatnonzero(vehicles.located)
+    # What was never listed, and is out of sight, has nothing to hand on.
+    wanted = (vehicles.ids > 0) | (world.watchers() > 0)
+    placed = np.flatnonzero(vehicles.located & wanted)
     here = current[located[current]]
     near = cKDTree(tracks.positions[here], balanced_tree=False).sparse_distance_matrix(
         cKDTree(vehicles.states[placed, :2], balanced_tree=False), _REACH_M, output_type="ndarray"
@@ -37,9 +39,9 @@ def candidates(world: World) -> Links:
     newcomers = newcomers[tracks.look_counts[newcomers] > _FIRST_LOOKS]
     vague = (vehicles.covariances[:, 0, 0] > _REACH_M) & (vehicles.look_counts > 0) & vehicles.moved
     everywhere = (
-        (current[~located[current]], np.arange(count)),
-        (here, np.flatnonzero(~vehicles.located)),
-        (newcomers, np.flatnonzero(vague)),
+        (current[~located[current]], np.flatnonzero(wanted)),
+        (here, np.flatnonzero(~vehicles.located & wanted)),
+        (newcomers, np.flatnonzero(vague & wanted)),
     )
     pairs = np.unique(
         np.concatenate(

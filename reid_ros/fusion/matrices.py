@@ -14,7 +14,8 @@ def determinants(matrices: Floats) -> Floats:
 
 def inverses(matrices: Floats) -> Floats:
     """Of symmetric matrices."""
-    return matrices[:, ::-1, ::-1] * _SIGNS / determinants(matrices)[:, None, None]
+    inverted: Floats = matrices[:, ::-1, ::-1] * _SIGNS / determinants(matrices)[:, None, None]
+    return inverted
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:

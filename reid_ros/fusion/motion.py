@@ -62,6 +62,7 @@ def _note_travel(vehicles: Vehicles, rows: Ints, states: Floats, covariances: Fl
     speeds2 = (states[:, 2:] ** 2).sum(axis=1)
     variances = (covariances[:, 2, 2] + covariances[:, 3, 3]) / 2 / np.maximum(speeds2, 1e-9)
     drives: Bools = (speeds2 > _MIN_HEADING_SPEED**2) & (variances < 0.3)
+    vehicles.driven[rows[drives]] = True
     vehicles.headings[rows[drives]] = np.arctan2(states[drives, 3], states[drives, 2])
     vehicles.heading_variances[rows[drives]] = np.maximum(
         variances[drives] / 2, _MIN_HEADING_VARIANCE

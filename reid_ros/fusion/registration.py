@@ -1,9 +1,11 @@
 """Finds the homography that lays one camera's tracks onto the paths of known vehicles."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.table import Table
@@ -45,7 +47,7 @@ def register(seen: Coincidences, rough: Floats) -> Floats | None:
     counts = np.bincount(pairs)
     ours, theirs = rough @ (1, 1j), seen.places @ (1, 1j)
 
-    def means(values: Floats) -> Floats:
+    def means(values: NDArray[Any]) -> NDArray[Any]:
         return (np.bincount(pairs, values.real) + 1j * np.bincount(pairs, values.imag)) / counts
 
     our_middles, their_middles = means(ours), means(theirs)
@@ -90,10 +92,10 @@ def _refined(seen: Coincidences, pairs: Ints, misses: Floats) -> tuple[Floats, B
         inliers = _inliers(seen, pairs, misses, gate_m)
         if inliers.sum() < 2 * _MIN_SAMPLES:
             return None
-        homography = cv2.findHomography(seen.pixels[inliers], seen.places[inliers] - centre)[0]
-        if homography is None:
+        centred = cv2.findHomography(seen.pixels[inliers], seen.places[inliers] - centre)[0]
+        if centred is None:
             return None
-        homography = np.array([[1, 0, centre[0]], [0, 1, centre[1]], [0, 0, 1]]) @ homography
+        homography: Floats = np.array([[1, 0, centre[0]], [0, 1, centre[1]], [0, 0, 1]]) @ centred
         misses = np.hypot(*(_mapped(seen.pixels, homography) - seen.places).T)
     return homography, _inliers(seen, pairs, misses, _GATES_M[-1])
 

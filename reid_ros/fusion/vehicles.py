@@ -10,6 +10,8 @@ from reid_ros.labels import LABELS
 from reid_ros.table import Table
 
 UNKNOWN_HEADING_VARIANCE = 3.0
+AXES = 8
+"""How many headings, over half a circle, are tried for a standing vehicle."""
 WINDSHIELDS = 2
 """The front's and the back's, in the order of VIEWPOINTS."""
 
@@ -28,6 +30,9 @@ class Vehicles(Table):
     starts: Floats
     """(N, 2) where it was first located."""
     moved: Bools
+    driven: Bools
+    """Whether its velocity has ever told its heading."""
+    axis_costs: Floats
     headings: Floats
     heading_variances: Floats
     sizes: Floats
@@ -36,8 +41,6 @@ class Vehicles(Table):
     """(N, labels)"""
     existence: Floats
     """Log-odds."""
-    unseen: Floats
-    """The evidence from cameras that should see it, and don't."""
     look_sums: Floats
     """(N, D) the coarse descriptors of the tracks that have ended."""
     look_counts: Floats
@@ -56,13 +59,14 @@ class Vehicles(Table):
             covariances=np.full((count, 4, 4), np.nan),
             starts=np.full((count, 2), np.nan),
             moved=np.zeros(count, bool),
+            driven=np.zeros(count, bool),
+            axis_costs=np.zeros((count, AXES)),
             headings=np.zeros(count),
             heading_variances=np.full(count, UNKNOWN_HEADING_VARIANCE),
             sizes=USUAL_SIZES[labels],
             size_weights=np.zeros(count),
             votes=0.01 * np.eye(len(LABELS))[labels],
             existence=np.zeros(count),
-            unseen=np.zeros(count),
             look_sums=np.zeros((count, widths[0])),
             look_counts=np.zeros(count),
             windshields=np.full((count, WINDSHIELDS, widths[1]), np.nan),

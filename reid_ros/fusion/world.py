@@ -12,7 +12,15 @@ _NONE = np.zeros(0, np.int64)
 _MAX_ABSORBED = 16
 _MAX_GALLERY = 500
 # What the vehicle that has been watched for longer knows better.
-_MOTION = ("states", "covariances", "starts", "headings", "heading_variances")
+_MOTION = (
+    "states",
+    "covariances",
+    "starts",
+    "driven",
+    "axis_costs",
+    "headings",
+    "heading_variances",
+)
 
 
 class World:

@@ -56,7 +56,7 @@ class Describer:
         usable = found & (boxes[:, 2] >= min_width)
         windshields = [
             cut_out(crops[row], box[None])[0]
-            for row, box in zip(rows[usable], boxes[usable], strict=True)
+            for row, box in zip(rows[usable].tolist(), boxes[usable], strict=True)
         ]
         return (rows[usable], self._run("fine", windshields)) if windshields else nothing
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats32
+from reid_ros.arrays import Floats, Floats32
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device, load_runner
 
@@ -15,7 +15,7 @@ class Matcher:
         self._run = load_runner(models["matcher"], device)
         self._symmetric = bool(models["matcher"].card.thresholds.get("symmetric"))
 
-    def logits(self, a: Floats32, b: Floats32) -> Floats32:
+    def logits(self, a: Floats32 | Floats, b: Floats32 | Floats) -> Floats32:
         """(P,) the log-odds that row i of `a` and row i of `b` are one vehicle."""
         a, b = np.ascontiguousarray(a, np.float32), np.ascontiguousarray(b, np.float32)
         logits = np.empty(len(a), np.float32)

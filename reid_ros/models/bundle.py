@@ -1,6 +1,7 @@
 """Bundles: a folder with a manifest and one safetensors file per model."""
 
 import hashlib
+import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from reid_ros.models.preprocessing import Preprocessing
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).resolve().parents[1] / "weights"
+_log = logging.getLogger(__name__)
 
 Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine"]
 
@@ -82,7 +84,16 @@ def read_bundle(folder: Path) -> Bundle:
 
 def load_models(folder: Path | None = None) -> Bundle:
     """The shipped models, with those that `folder` holds in their place."""
-    models = read_bundle(SHIPPED) | (read_bundle(folder) if folder else {})
+    models, own = read_bundle(SHIPPED), read_bundle(folder) if folder else {}
+    if (
+        "embedding" in own
+        and "fine" not in own
+        and own["embedding"].hash != models["embedding"].hash
+    ):
+        # The shipped weight of the windshields suits only the shipped embedding's distances.
+        del models["fine"]
+        _log.warning("%s has no fine embedding to go with its own, so nothing is reranked.", folder)
+    models |= own
     for role, model in models.items():
         if model.card.embedding and model.card.embedding != models["embedding"].hash:
             raise InputError(

@@ -20,6 +20,7 @@ class Detector:
     def __init__(self, model: Model, device: Device) -> None:
         assert model.card.preprocessing is not None
         self._preprocessing = model.card.preprocessing
+        self.size = self._preprocessing.width, self._preprocessing.height
         self._run = load_runner(model, device)
 
     def detect(self, pictures: Sequence[Pixels], min_score: float) -> list[Detections]:
@@ -34,7 +35,7 @@ def detections_of(output: Floats32, width: int, height: int, min_score: float) -
     """A network's (queries, 8) output, as one box per vehicle, the surest first."""
     # A pickup that is half car and half truck is still surely a vehicle.
     scores = np.minimum(output[:, 4:].sum(axis=1, dtype=float), 1)
-    boxes = output[:, :4] * (width, height, width, height)
+    boxes = output[:, :4].astype(float) * (width, height, width, height)
     boxes[:, :2] -= boxes[:, 2:] / 2
     found = Detections(clipped(boxes, width, height), scores, output[:, 4:].argmax(axis=1))
     found = found[(scores >= min_score) & (found.boxes[:, 2:] >= 2).all(axis=1)]

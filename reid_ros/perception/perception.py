@@ -3,23 +3,35 @@
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import Frame
+from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
 from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
+from reid_ros.perception.panorama import Panorama, looks_down
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import CameraReport
+from reid_ros.report import CameraReport, Detections
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
 _GPU_BATCH = 16
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class _View:
+    """A frame as the networks see it."""
+
+    frame: Frame
+    geometry: CameraGeometry
+    picture: Pixels
+    panorama: Panorama | None
 
 
 class Perception:
@@ -37,42 +49,50 @@ class Perception:
         self._describer = Describer(models, device)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""
         self._caches = defaultdict[str, DescriptorCache](DescriptorCache)
+        self._panoramas: dict[str, Panorama] = {}
 
     def process(self, frames: Sequence[Frame]) -> list[CameraReport]:
         """One batch, with one frame of a camera at most. A corrupt one is counted and left out."""
         with self.times.of("decode"):
-            decoded = [(f, picture) for f in frames if (picture := self._decoded(f)) is not None]
-        if not decoded:
+            views = [view for frame in frames if (view := self._view(frame))]
+        if not views:
             return []
-        settings = self._settings.perception
         with self.times.of("detect"):
-            found = self._detector.detect([picture for _, picture in decoded], settings.min_score)
-        reports, crops = [], list[Crop]()
+            pictures = [view.picture for view in views]
+            found = self._detector.detect(pictures, self._settings.perception.min_score)
         with self.times.of("track"):
-            for (frame, picture), detections in zip(decoded, found, strict=True):
-                geometry = frame.geometry.resized(picture.shape[1], picture.shape[0])
-                report = self._reporter.report(frame.camera, frame.stamp_ns, geometry, detections)
-                cache = self._caches[frame.camera]
-                cache.keep(self._reporter.trackers[frame.camera].ids)
-                boxes = report.detections.boxes
-                large = boxes[:, 2:].max(axis=1, initial=0) >= settings.min_crop_px
-                crops += cache.outdated(
-                    picture, boxes[large], report.track_ids[large], frame.stamp_ns
-                )
-                reports.append(report)
+            tracked = [self._track(*pair) for pair in zip(views, found, strict=True)]
         with self.times.of("describe"):
+            crops = [crop for _, outdated in tracked for crop in outdated]
             describe(crops, self._describer, self._settings.fusion.rerank)
-            return [self._described(report) for report in reports]
+            return [self._described(report) for report, _ in tracked]
 
-    def _described(self, report: CameraReport) -> CameraReport:
-        viewpoints, coarse, fine = self._caches[report.camera].read(report.track_ids, self._hashes)
-        return replace(report, viewpoints=viewpoints, coarse=coarse, fine=fine)
-
-    def _decoded(self, frame: Frame) -> Pixels | None:
+    def _view(self, frame: Frame) -> _View | None:
         try:
-            return frame.picture()
+            picture = frame.picture()
         except CorruptImageError as error:
             if not self.corrupt[frame.camera]:
                 _log.warning("%s: skipping images that can't be read: %s.", frame.camera, error)
             self.corrupt[frame.camera] += 1
             return None
+        geometry = frame.geometry.resized(picture.shape[1], picture.shape[0])
+        if not looks_down(geometry):
+            return _View(frame, geometry, picture, None)
+        panorama = self._panoramas.get(frame.camera)
+        if panorama is None or not panorama.suits(geometry):
+            panorama = self._panoramas[frame.camera] = Panorama(geometry, *self._detector.size)
+        return _View(frame, geometry, panorama.unrolled(picture), panorama)
+
+    def _track(self, view: _View, found: Detections) -> tuple[CameraReport, list[Crop]]:
+        """The report without descriptors, and the crops that it needs new ones of."""
+        camera, stamp_ns = view.frame.camera, view.frame.stamp_ns
+        found, boxes = view.panorama.rolled_up(found) if view.panorama else (found, found.boxes)
+        report = self._reporter.report(camera, stamp_ns, view.geometry, found)
+        cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
+        cache.keep(self._reporter.trackers[camera].ids)
+        large = boxes[:, 2:].max(axis=1, initial=0) >= self._settings.perception.min_crop_px
+        return report, cache.outdated(view.picture, boxes[large], report.track_ids[large], stamp_ns)
+
+    def _described(self, report: CameraReport) -> CameraReport:
+        viewpoints, coarse, fine = self._caches[report.camera].read(report.track_ids, self._hashes)
+        return replace(report, viewpoints=viewpoints, coarse=coarse, fine=fine)

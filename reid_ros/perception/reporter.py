@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 import cv2
 import numpy as np
 
+from reid_ros.arrays import Bools
 from reid_ros.boxes import centres, corners
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.labels import UNKNOWN_VIEWPOINT
@@ -24,17 +25,21 @@ class Reporter:
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()
 
-    def report(
-        self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections
-    ) -> CameraReport:
-        """A report with tracks, and no descriptors."""
+    def wanted(self, geometry: CameraGeometry, found: Detections) -> Bools:
+        """Which boxes are sure enough, and outside the camera's ignore polygons."""
         wanted = found.scores >= self._min_score
         for polygon in geometry.ignore:
             outline = polygon.astype(np.float32)
             wanted &= np.array(
                 [cv2.pointPolygonTest(outline, xy, False) < 0 for xy in centres(found.boxes)], bool
             )
-        found = found[wanted]
+        return wanted
+
+    def report(
+        self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections
+    ) -> CameraReport:
+        """A report on the wanted boxes, with tracks and without descriptors."""
+        found = found[self.wanted(geometry, found)]
         edges, size = corners(found.boxes), np.array([geometry.width, geometry.height])
         margins = np.hstack([edges[:, :2], size - edges[:, 2:]])
         self._sequences[camera] += 1

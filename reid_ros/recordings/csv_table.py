@@ -2,13 +2,13 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
+from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
 
 _HEADER_WITHIN_LINES = 20
@@ -55,9 +55,9 @@ class CsvTable:
             table[:, index] = np.where(excused, blank or 0.0, values)
         return table
 
-    def refuse(self, name: str, wrong: Iterable[object], rule: str) -> None:
+    def refuse(self, name: str, wrong: Bools | list[bool], rule: str) -> None:
         """Raises for the first row that is `wrong`."""
-        for row in np.flatnonzero(list(wrong))[:1]:
+        for row in np.flatnonzero(wrong)[:1]:
             raise InputError(
                 f"{self.path}, line {self.lines[row]}: {name} {rule}, "
                 f"but is '{self.columns[name][row]}'."
