@@ -10,6 +10,9 @@ uint64 sequence
 
 CameraGeometry geometry
 
+# The score at which this detector's box is as likely a vehicle as not.
+float32 even_score 0.5
+
 # The hashes of the models behind the descriptors. Those of different models are never compared.
 string coarse_model
 string fine_model

@@ -10,6 +10,8 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.table import Table
 
 NO_STAMP = -1
+EVEN_SCORE = 0.5
+"""Of a detector that states none."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,8 @@ class CameraReport:
     sequence: int
     geometry: CameraGeometry
     detections: Detections
+    even_score: float
+    """The score at which this detector's box is as likely a vehicle as not."""
     track_ids: Ints
     truncated: Bools
     """(N, 4) whether the image's border cuts the left, top, right and bottom edge."""

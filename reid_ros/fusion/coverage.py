@@ -8,7 +8,7 @@ from reid_ros.cameras.geometry import CameraGeometry
 _CELL_M = 4.0
 _CELLS = 64
 # Where nothing has driven, a wall may stand in the way: the camera is taken to be blind there.
-_BLIND_S = 0.3
+_BLIND_S = 0.15
 _REMEMBERED_S = 30.0
 
 

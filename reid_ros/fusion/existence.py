@@ -6,8 +6,9 @@ from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.world import World
 
-# All in log-odds. A detector's score overrates boxes: this one is as likely a vehicle as not.
-_EVEN_SCORE = 1.5
+# All in log-odds.
+_LASTING = 0.6
+_LASTING_S = 3.0
 _PER_FURTHER_CAMERA = 1.5
 _MOVED = 2.0
 _DENIAL_IF_MOVED = 1.3
@@ -24,8 +25,9 @@ def belief(world: World) -> Floats:
     tracks, vehicles = world.tracks, world.vehicles
     best = np.full(len(vehicles), -np.inf)
     np.maximum.at(best, tracks.owners[tracks.current], tracks.scores[tracks.current])
+    lasting = _LASTING * np.clip((vehicles.last_s - vehicles.first_s) / _LASTING_S, 0, 1)
     further = _PER_FURTHER_CAMERA * (world.watchers() - 1)
-    log_odds: Floats = best - _EVEN_SCORE + further + _MOVED * vehicles.moved
+    log_odds: Floats = best + lasting + further + _MOVED * vehicles.moved
     return log_odds
 
 

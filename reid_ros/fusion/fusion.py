@@ -7,8 +7,7 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats
 from reid_ros.fusion import motion
-from reid_ros.fusion.alignment import CameraHealth
-from reid_ros.fusion.alignments import Alignments
+from reid_ros.fusion.alignment import Alignment, CameraHealth
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
 from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.existence import update_existence
@@ -18,7 +17,7 @@ from reid_ros.fusion.merging import merges
 from reid_ros.fusion.moment import Moment
 from reid_ros.fusion.position_evidence import PositionEvidence
 from reid_ros.fusion.publication import Publication
-from reid_ros.fusion.splitting import LEAVE_BELOW, leavers
+from reid_ros.fusion.splitting import JUMPED_CHI2, LEAVE_BELOW, leavers
 from reid_ros.fusion.survey import Survey
 from reid_ros.fusion.synchronizer import ReportSet, Synchronizer
 from reid_ros.fusion.timeline import Timeline
@@ -51,7 +50,7 @@ class Fusion:
             self._appearance = AppearanceEvidence(models, device, settings.rerank)
         self._synchronizer = Synchronizer(settings)
         self._timeline = Timeline()
-        self._alignments = Alignments()
+        self._alignment = Alignment()
         self._survey = Survey()
         self._publication = Publication(settings.existence_probability, first_id)
         self._start_anew()
@@ -68,25 +67,27 @@ class Fusion:
 
     def health(self) -> dict[str, CameraHealth]:
         """What has been learnt of each placed camera's errors."""
-        return {name: camera.health for name, camera in sorted(self._alignments.cameras.items())}
+        return self._alignment.health()
 
     def _start_anew(self) -> None:
-        self._world = World()
+        self._world = World(self._alignment.ground)
         self._intake = Intake(self._world)
         self._position = PositionEvidence()
         self._coverage = Coverage()
-        self._alignments.start_anew()
+        self._alignment.start_anew()
         self._survey.start_anew()
 
     def _fuse(self, closed: ReportSet) -> Moment:
-        times_s, restarted = self._timeline.advance(closed, self._alignments.clock_offsets_s())
-        for name, camera in list(self._alignments.cameras.items()):
+        health = self.health()
+        clocks = {name: camera.clock_offset_s for name, camera in health.items()}
+        times_s, restarted = self._timeline.advance(closed, clocks)
+        for name, camera in health.items():
             if camera.barred and self._survey.unlearn(name):
-                del self._alignments.cameras[name]
+                self._alignment.forget(name)
         reports, remapped = self._survey.placed(closed.reports)
         closed = replace(closed, reports=reports)
         if remapped:
-            self._alignments = Alignments()
+            self._alignment = Alignment()
         if restarted or remapped:
             self._start_anew()
         world = self._world
@@ -94,7 +95,7 @@ class Fusion:
         world.forget_vehicles(self._settings.gallery_s)
         motion.predict(world.vehicles, dt)
         seen = self._intake.enter(closed.reports, np.array(times_s), closed.live)
-        self._alignments.apply(world, closed.reports, seen)
+        self._alignment.apply(world, closed.reports, seen)
         motion.start(world.vehicles, world.tracks)
         if self._appearance:
             for report, part in zip(closed.reports, seen.parts, strict=True):
@@ -105,7 +106,7 @@ class Fusion:
         for report in closed.reports:
             self._coverage.place(world.cameras[report.camera], report.geometry)
         live = np.array([name in closed.live for name in world.cameras], bool)
-        update_existence(world, self._coverage, live & ~self._alignments.barred(world), dt)
+        update_existence(world, self._coverage, live & ~self._alignment.barred(world), dt)
         return self._publication.moment(
             world, closed, seen, self._timeline, mapped=not self._survey.own_map
         )
@@ -115,9 +116,9 @@ class Fusion:
         links = candidates(world)
         parts = np.zeros((len(links), 3))
         position, agreement = self._position.weigh(
-            world, links, self._alignments.barred(world)[tracks.cameras]
+            world, links, self._alignment.barred(world)[tracks.cameras]
         )
-        self._alignments.teach(world, agreement)
+        self._alignment.teach(world, agreement)
         if self._settings.evidence != "appearance":
             parts[:, 0] = position
         if self._appearance:
@@ -135,7 +136,7 @@ class Fusion:
             # A track doesn't return in the moment in which it left.
             left = own & np.isin(links.tracks, leaving)
             links.evidence[left] = np.minimum(links.evidence[left], 0)
-            world.separate(leaving, world.vehicles.labels[tracks.owners[leaving]])
+            world.split(leaving, agreement.surprises[leaving] > JUMPED_CHI2)
             motion.start(world.vehicles, tracks)
         pairs = merges(world, links, self._settings.merge_probability)
         if parts[:, 2].any():

@@ -14,7 +14,7 @@ from reid_ros.fusion.world import World
 from reid_ros.report import CameraReport, Detections
 
 # An error of pose or of shape repeats from frame to frame: sightings this far apart count in full.
-_INDEPENDENT_S = 0.5
+_INDEPENDENT_S = 0.35
 _TRACK_TIMEOUT_S = 1.2
 _SCORE_MEMORY = 0.6
 # Stamps are often the times at which frames arrived, not those at which they were exposed.
@@ -66,8 +66,9 @@ class Intake:
             world.ground.centre_on(
                 np.array([r.geometry.origin[:2] for r in reports if r.geometry.calibrated])
             )
+            evens = np.array([report.even_score for report in reports])
             each = [Sightlines.of(r.geometry, r.detections.boxes, r.truncated) for r in reports]
-            self._locate(rows, lines := Sightlines.joined(*each), found)
+            self._locate(rows, lines := Sightlines.joined(*each), found, evens[sources])
             if world.now_s - self._headings_s >= _INDEPENDENT_S:
                 self._headings_s = world.now_s
                 estimate_standing_headings(world, rows, lines)
@@ -106,7 +107,7 @@ class Intake:
         tracks.last_s[rows], tracks.current[rows], tracks.cameras[rows] = times_s, True, cameras
         return rows
 
-    def _locate(self, rows: Ints, lines: Sightlines, found: Detections) -> None:
+    def _locate(self, rows: Ints, lines: Sightlines, found: Detections, evens: Floats) -> None:
         tracks, vehicles = self._world.tracks, self._world.vehicles
         owners, count, ground = tracks.owners[rows], len(vehicles), self._world.ground
         with np.errstate(invalid="ignore", divide="ignore"):
@@ -124,7 +125,7 @@ class Intake:
             fixes.covariances + jitter,
         )
 
-        scores = logit(found.scores.clip(0.01, 0.9999))
+        scores = logit(found.scores.clip(0.01, 0.9999)) - logit(evens)
         first = tracks.first_s[rows] == tracks.last_s[rows]
         gain = np.where(first, 1, tracks.weights[rows] * _SCORE_MEMORY)
         tracks.scores[rows] += gain * (scores - tracks.scores[rows])

@@ -27,9 +27,9 @@ _EDGE_SIGMA_PX = 1.5
 _CUT_EDGE_M = 0.7
 _CUT_EDGE_SIGMA_M = 1.5
 # A detector often guesses where a half-hidden vehicle ends.
-_COVERED = 0.4
+_COVERED = 0.25
 _GROUND_SIGMA_M = 0.1
-_AIM_SIGMA_RAD = 0.004
+_AIM_SIGMA_RAD = 0.003
 # Two points along each edge, clockwise from the left one, as shares of the box's sides.
 _EDGE_POINTS = np.array([[0, 3], [0, 1], [1, 0], [3, 0], [4, 1], [4, 3], [3, 4], [1, 4]]) / 4
 _PAST_EDGES = np.array([[-0.05, 0.6], [0.5, -0.05], [1.05, 0.6], [0.5, 1.05]])
@@ -120,9 +120,9 @@ def locate(
     parts = np.where((roof.sum(axis=2) > body.sum(axis=2))[..., None], roof, body)
     reach = parts.sum(axis=2)
     under = ground.terms(lines.origins[:, :2]) * lines.posed[:, None]
-    heights = lines.origins[:, 2] - under @ ground.state
+    heights = lines.origins[:, 2] - under @ ground.plane
     wanted = reach + upward * heights[:, None] - _CUT_EDGE_M * lines.cuts
-    flat = flat + upward[..., None] * (under[:, :1] * ground.state[1:])[:, None]
+    flat = flat + upward[..., None] * (under[:, :1] * ground.plane[1:])[:, None]
 
     range_m = reach.sum(axis=1) / sines.sum(axis=1)
     pixel_m = (reach[:, 0] + reach[:, 2]) / lines.sides_px[:, 0]

@@ -9,7 +9,7 @@ from reid_ros.fusion.links import Links
 from reid_ros.fusion.world import World
 
 _SOLID_S = 1.0
-_SOLID_SCORE = 2.0
+_SOLID_SCORE = -0.5
 
 
 def merges(world: World, links: Links, min_probability: float) -> list[tuple[int, int]]:

@@ -33,11 +33,13 @@ class Agreement:
     """For each track, how it compares with the other cameras."""
 
     matched: Bools
+    vehicles: Ints
+    """The row of the vehicle that it is compared with."""
+    places: Floats
+    """(N, 2) from where that vehicle was expected to the track."""
     errors: Floats
     """(N, 2) from the track to where its vehicle's other tracks are, if it is matched."""
     spreads: Floats
-    lifts: Floats
-    """(N, 2) how much of the error a metre more of ground height would remove."""
     contested: Bools
     """Whether it is alone, near a vehicle that other cameras see and its own camera doesn't."""
     surprises: Floats
@@ -54,7 +56,7 @@ class PositionEvidence:
         tracks, vehicles = world.tracks, world.vehicles
         rows, columns = links.tracks, links.vehicles
         own = tracks.owners[rows] == columns
-        offsets, spreads, lifts, watched = _others(world, links, own)
+        offsets, spreads, watched = _others(world, links, own)
 
         lags = (tracks.last_s[rows] - world.now_s)[:, None]
         states, covariances = vehicles.states[columns], vehicles.covariances[columns]
@@ -111,7 +113,7 @@ class PositionEvidence:
         )
         contested = (np.bincount(rows, near, len(tracks)) > 0) & ~matched
         return evidence, Agreement(
-            matched, errors[mine], spreads[mine], tracks.lifts - lifts[mine], contested, surprises
+            matched, columns[mine], misses[mine], errors[mine], spreads[mine], contested, surprises
         )
 
     def _remember(self, world: World, keys: Ints, sums: Floats) -> None:
@@ -127,11 +129,10 @@ class PositionEvidence:
         self._keys, self._sums = keys[order], sums[order]
 
 
-def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Floats, Bools]:
+def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Bools]:
     """Where each link's vehicle is by its current tracks, leaving out the link's own track.
 
-    Returns the offset from the vehicle's prediction, its covariance, its lift, and whether any
-    track is left.
+    Returns the offset from the vehicle's prediction, its covariance, and whether any track is left.
     """
     tracks, vehicles = world.tracks, world.vehicles
     used = tracks.current & tracks.located
@@ -139,19 +140,16 @@ def _others(world: World, links: Links, own: Bools) -> tuple[Floats, Floats, Flo
     states, covariances = vehicles.states[tracks.owners], vehicles.covariances[tracks.owners]
     information = inverses(tracks.covariances + lags[..., None] ** 2 * covariances[:, 2:, 2:])
     pulls = times(information, tracks.positions - states[:, :2] - lags * states[:, 2:])
-    terms = np.column_stack(
-        [information.reshape(-1, 4), pulls, times(information, tracks.lifts), used]
-    )
+    terms = np.column_stack([information.reshape(-1, 4), pulls, used])
     terms[~used] = 0
     totals = sums_by(tracks.owners, terms, len(vehicles))[links.vehicles]
     totals -= own[:, None] * terms[links.tracks]
-    watched = totals[:, 8] > 0.5
-    totals[~watched] = (1, 0, 0, 1, 0, 0, 0, 0, 0)
+    watched = totals[:, 6] > 0.5
+    totals[~watched] = (1, 0, 0, 1, 0, 0, 0)
     covariances = inverses(totals[:, :4].reshape(-1, 2, 2))
     return (
         times(covariances, totals[:, 4:6]),
         covariances,
-        times(covariances, totals[:, 6:8]),
         watched,
     )
 

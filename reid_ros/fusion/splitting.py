@@ -7,6 +7,7 @@ from reid_ros.fusion.links import Links
 from reid_ros.fusion.world import World
 
 LEAVE_BELOW = -0.5
+JUMPED_CHI2 = 9.0
 _BETTER_BY = 3.0
 _SURER_BY = 0.5
 
@@ -33,7 +34,7 @@ def leavers(world: World, links: Links, surprises: Floats) -> Ints:
     )
     doubted |= shared & (surest[places[own]] > tracks.scores[rows] + support / 2 + _SURER_BY)
     # Appearance alone doesn't take a vehicle's only track from it: a jump in position does.
-    doubted &= shared | (surprises[own] > 9) | ~tracks.located[rows]
+    doubted &= shared | (surprises[own] > JUMPED_CHI2) | ~tracks.located[rows]
     doubted &= ~tracks.carriers[rows]
 
     # The worst comes first. Of two that disagree, the one that left the path or came later goes.

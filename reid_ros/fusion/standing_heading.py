@@ -15,7 +15,7 @@ _HEADINGS = np.arange(AXES) * np.pi / AXES
 _STEP_VARIANCE = 0.03
 # The same boxes come again and again, and only a new view says more.
 _MEMORY = 0.5
-_MIN_SCORE = 1.5
+_MIN_SCORE = -1.0
 
 
 def estimate_standing_headings(world: World, rows: Ints, lines: Sightlines) -> None:

@@ -25,7 +25,8 @@ _SAMPLE_S = 0.15
 _SAMPLES = 150
 _ATTEMPT_S = 1.0
 _MIN_BOXES = 80
-_SURE_SCORE = 1.5
+_SURE_SCORE = -1.0
+_SURELY_REAL = 1.5
 # In its own sides per second.
 _MOVING = 0.25
 _log = logging.getLogger(__name__)
@@ -132,7 +133,7 @@ class Survey:
         box_of = np.full(len(tracks), -1)
         box_of[rows[good]] = np.flatnonzero(good)
         followed = np.bincount(tracks.owners, tracks.current & tracks.located, len(vehicles)) > 0
-        followed &= vehicles.moved & (vehicles.existence > _SURE_SCORE)
+        followed &= vehicles.moved & (vehicles.existence > _SURELY_REAL)
         chosen = (box_of[links.tracks] >= 0) & followed[links.vehicles]
         ours, theirs = links.tracks[chosen], links.vehicles[chosen]
         states, lags = vehicles.states[theirs], tracks.last_s[ours, None] - world.now_s

@@ -10,6 +10,7 @@ from reid_ros.labels import UNKNOWN_VIEWPOINT
 
 _NONE = np.zeros(0, np.int64)
 _MAX_ABSORBED = 16
+_ELDER_S = 1.0
 _MAX_GALLERY = 500
 # What the vehicle that has been watched for longer knows better.
 _MOTION = (
@@ -24,11 +25,11 @@ _MOTION = (
 
 
 class World:
-    def __init__(self) -> None:
+    def __init__(self, ground: Ground) -> None:
         self.tracks = Tracks.started(_NONE, _NONE, np.zeros(0), (0, 0))
         self.vehicles = Vehicles.started(_NONE, _NONE, 0.0, (0, 0))
         self.absorbed: dict[int, tuple[int, ...]] = {}
-        self.ground = Ground()
+        self.ground = ground
         self.now_s = 0.0
         self.cameras: dict[str, int] = {}
         """The number of each camera that has reported."""
@@ -49,6 +50,19 @@ class World:
         self.tracks.evidence[track_rows] = 0
         started = Vehicles.started(self.serials(count), labels, self.now_s, self.tracks.widths)
         self.vehicles.extend(started)
+
+    def split(self, leaving: Ints, jumped: Bools) -> None:
+        """Gives each of these tracks a vehicle of its own. The older track keeps the id."""
+        tracks, vehicles = self.tracks, self.vehicles
+        left = tracks.owners[leaving]
+        self.separate(leaving, vehicles.labels[left])
+        oldest = np.full(len(vehicles), np.inf)
+        np.minimum.at(oldest, tracks.owners[tracks.current], tracks.first_s[tracks.current])
+        elder = (
+            ~jumped & (tracks.first_s[leaving] < oldest[left] - _ELDER_S) & (oldest[left] < np.inf)
+        )
+        for old, new in zip(left[elder], tracks.owners[leaving[elder]], strict=True):
+            vehicles.ids[[old, new]] = vehicles.ids[[new, old]]
 
     def merge(self, pairs: list[tuple[int, int]]) -> Ints:
         """Joins each pair of vehicles. Returns the row that now holds each row's vehicle."""

@@ -16,7 +16,7 @@ from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.panorama import Panorama, looks_down
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import CameraReport, Detections
+from reid_ros.report import EVEN_SCORE, CameraReport, Detections
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
@@ -44,7 +44,8 @@ class Perception:
         # On a CPU a batch is no faster, and its first frames would only wait for its last.
         self.batch_size = _GPU_BATCH if device == "cuda" else 1
         self._settings = settings
-        self._reporter = Reporter(settings.perception, run_id)
+        even_score = models["detector"].card.thresholds.get("even_score", EVEN_SCORE)
+        self._reporter = Reporter(settings.perception, run_id, even_score)
         self._detector = Detector(models["detector"], device)
         self._describer = Describer(models, device)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""

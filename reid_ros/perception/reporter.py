@@ -10,18 +10,21 @@ from reid_ros.boxes import centres, corners
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.labels import UNKNOWN_VIEWPOINT
 from reid_ros.perception.image_tracker import ImageTracker
-from reid_ros.report import CameraReport, Descriptors, Detections
+from reid_ros.report import EVEN_SCORE, CameraReport, Descriptors, Detections
 from reid_ros.settings import PerceptionSettings
 
 _BORDER_SHARE = 0.004
 
 
 class Reporter:
-    def __init__(self, settings: PerceptionSettings, run_id: int = 0) -> None:
+    def __init__(
+        self, settings: PerceptionSettings, run_id: int = 0, even_score: float = EVEN_SCORE
+    ) -> None:
         self.trackers = defaultdict[str, ImageTracker](
             lambda: ImageTracker(settings.track_timeout_s)
         )
         self._min_score = settings.min_score
+        self._even_score = even_score
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()
 
@@ -50,6 +53,7 @@ class Reporter:
             sequence=self._sequences[camera],
             geometry=geometry,
             detections=found,
+            even_score=self._even_score,
             track_ids=self.trackers[camera].update(found, stamp_ns),
             truncated=margins <= _BORDER_SHARE * geometry.width,
             viewpoints=np.full(len(found), UNKNOWN_VIEWPOINT),

@@ -27,6 +27,7 @@ def report_to_message(report: CameraReport, frame: str) -> Message:
         run_id=report.run_id,
         sequence=report.sequence,
         geometry=_geometry_message(report.geometry),
+        even_score=float(report.even_score),
         coarse_model=report.coarse.model,
         fine_model=report.fine.model,
         detections=[
@@ -60,6 +61,8 @@ def report_from_message(message: Message) -> CameraReport:
         raise BadReportError("a box is not finite, or has no area")
     if not ((found.scores >= 0) & (found.scores <= 1) & (found.labels < len(LABELS))).all():
         raise BadReportError("a score or a label is out of range")
+    if not 0 < message.even_score < 1:
+        raise BadReportError("even_score is not between 0 and 1")
     if len(set(codes[:, 0])) < len(rows):
         raise BadReportError("two boxes share a track id")
     return CameraReport(
@@ -69,6 +72,7 @@ def report_from_message(message: Message) -> CameraReport:
         sequence=message.sequence,
         geometry=_geometry_of(message.geometry),
         detections=found,
+        even_score=message.even_score,
         track_ids=codes[:, 0],
         truncated=(codes[:, 2:3] & _EDGE_BITS) != 0,
         viewpoints=codes[:, 3],

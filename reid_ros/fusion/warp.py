@@ -1,0 +1,42 @@
+"""What a hill or a wrong lens does to a camera: smooth bumps over its image, Kalman filtered."""
+
+import numpy as np
+
+from reid_ros.arrays import Floats
+
+_GRID = np.stack(np.meshgrid(np.linspace(0, 1, 5), np.linspace(0, 1, 4)), axis=2).reshape(-1, 2)
+_WIDTH = np.array([0.2, 0.27])
+# Of the range, along the line of sight and across it. A homography can't hold a lens's distortion.
+_USUAL = (0.012, 0.004)
+_USUAL_OF_HOMOGRAPHY = (0.05, 0.02)
+_MEMORY_S = 100.0
+
+
+def warp_effects(places: Floats, sights: Floats) -> Floats:
+    """(N, 2, bumps) how each bump moves a sighting. `places` are in the image, from 0 to 1."""
+    bumps = np.exp(-0.5 * (((places[:, None] - _GRID) / _WIDTH) ** 2).sum(axis=2))[:, None]
+    across = sights[:, ::-1] * (-1, 1)
+    return np.concatenate([sights[..., None] * bumps, across[..., None] * bumps], axis=2)
+
+
+class Warp:
+    def __init__(self, homography: bool) -> None:
+        self.usual = np.repeat(_USUAL_OF_HOMOGRAPHY if homography else _USUAL, len(_GRID)) ** 2
+        self.values = np.zeros(len(self.usual))
+        self.covariance = np.diag(self.usual)
+
+    def learn(self, dt: float, effects: Floats, errors: Floats, noise: Floats) -> None:
+        """`errors` (N, 2) lead from its sightings to the others', with covariance `noise`."""
+        count = len(effects)
+        # Bumps that all cameras share can't be seen, so what isn't confirmed must die away.
+        kept = np.exp(-dt / _MEMORY_S)
+        covariance = kept**2 * self.covariance + np.diag((1 - kept**2) * self.usual)
+        errors = errors + (1 - kept) * effects @ self.values
+        spread = np.zeros((count, 2, count, 2))
+        spread[np.arange(count), :, np.arange(count)] = noise
+        rows = effects.reshape(2 * count, -1)
+        shared = rows @ covariance
+        gain = np.linalg.solve(spread.reshape(2 * count, -1) + shared @ rows.T, shared).T
+        covariance -= gain @ shared
+        self.values = kept * self.values + gain @ errors.ravel()
+        self.covariance = (covariance + covariance.T) / 2
