@@ -62,6 +62,8 @@ class Design:
     paint: tuple[float, ...]
     body_seed: int
     interior_seed: int
+    see_through: float = 1.0
+    """How well what is behind the glass shows, from 0 to 1."""
 
     @property
     def label(self) -> str:

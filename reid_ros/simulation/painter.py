@@ -44,7 +44,7 @@ def paint_vehicle(
         return
     scale = 2 if patch.size < 3 * _SUPERSAMPLED_AREA_PX else 1
 
-    for shadow, depth in zip(extent[:2], (light.sunshine * 0.9, 0.7), strict=True):
+    for shadow, depth in zip(extent[:2], (min(light.sunshine * 0.9, 0.6), 0.7), strict=True):
         _darken(patch, shadow - (left, top), depth)
     canvas = cv2.resize(patch, None, fx=scale, fy=scale, interpolation=cv2.INTER_NEAREST)
     faces = _visible_in_order(mesh, eye.translation)
@@ -86,6 +86,6 @@ def _shaded(mesh: Mesh, faces: Ints, eye: Floats, sun: Floats, light: Light) -> 
     lit = ambient + light.sunshine * np.maximum(normals @ sun, 0)
     mirror = np.minimum(gloss * light.glare * (0.07 + 0.55 * (1 - facing) ** 3), 0.8)
     surroundings = np.interp(bounced[:, 2], (-0.3, 0.0, 0.15, 0.4, 1), (0.35, 0.15, 0.6, 1.2, 0.9))
-    glint = gloss * light.glare * light.sunshine * np.maximum(bounced @ sun, 0) ** 16
+    glint = gloss * light.glare * light.sunshine * np.maximum(bounced @ sun, 0) ** 10
     colours: Floats = mesh.colours[faces] * (lit * (1 - mirror / 2))[:, None]
     return (colours + np.outer(mirror * surroundings + glint, light.sky)).clip(0, 255)

@@ -24,7 +24,7 @@ from training.shipped.whitening import Sample, whitening
 _BODY_SIZE = Preprocessing(width=64, height=64)
 CARD = ModelCard(
     architecture="two_branch_descriptor",
-    options={"width": 128, "body_width": 48},
+    options={"width": 128, "body_width": 48, "cohort": 1024},
     preprocessing=Preprocessing(width=2 * _BODY_SIZE.width, height=2 * _BODY_SIZE.height),
 )
 
@@ -54,12 +54,12 @@ def fit_coarse(
         return examples(views, describe(networks[fold], CARD, views.records(), job.device), rng)
 
     unseen = photograph_bodies(settings.vehicles // 20, 3, rng)
-    simulated = scored(everything, Supply(unseen, 0, 0, colour=0.7, blur=1).filmed(3, rng))
-    # The head reads only cosines and lengths, so it carries over from one embedding to a sibling.
+    simulated = scored(everything, Supply(unseen, 0, 0, colour=0.6, blur=0.8).filmed(3, rng))
+    # The head reads no direction, so it carries over from one embedding to a sibling.
     real = {fold: scored(fold, fold.held(sources.early)) for fold in folds}
 
     def matched(fold: Fold) -> Coarse:
-        sets = [simulated, *(real[other] for other in folds if other != fold)]
+        sets = [simulated, simulated, *(real[other] for other in folds if other != fold)]
         head = fit_matcher(sets, settings.matcher, job, f"matcher_{fold.name}")
         return Coarse(fold, networks[fold], *head)
 
@@ -93,8 +93,12 @@ def _projected(
         for (views, nuisance, signal, parted), values in zip(parts, features, strict=True):
             kept = ~(fold.holds(views) & parted)
             samples.append(Sample(values[kept], views.identities[kept], nuisance, signal))
-        weight, bias = whitening(samples, base.branches.widths, CARD.options["width"])
-        networks[fold] = copy.deepcopy(base)
+        network = networks[fold] = copy.deepcopy(base).cpu()
+        weight, bias = whitening(samples, base.branches.widths, network.projection.out_features)
         state = {"weight": torch.as_tensor(weight), "bias": torch.as_tensor(bias)}
-        networks[fold].projection.load_state_dict(state)
+        network.projection.load_state_dict(state)
+        _, roundabout, _, drawn, _ = samples
+        real = rng.permutation(roundabout.features)[: len(network.cohort) // 4]
+        cohort = np.vstack([real, rng.choice(drawn.features, len(network.cohort) - len(real))])
+        network.cohort = network.appearance(torch.as_tensor(cohort)).detach()
     return networks

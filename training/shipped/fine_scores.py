@@ -21,6 +21,7 @@ from training.tables import Table
 
 FOUR_WHEELERS, TWINS = "two_camera_crops, folds by identity", "twins, synthetic"
 PHOTOS = "windshields"
+_UNSEEN = "two_camera_crops, the half that C2F never saw"
 
 
 def score_fine(
@@ -32,18 +33,20 @@ def score_fine(
     descriptors, glass = describe_all(describer, picture_batches(twins.records()))
     twin_hits = _hits(twins, descriptors, glass, np.arange(len(twins)))
 
-    views, hits = sources.four_wheelers, []
+    views = sources.four_wheelers
+    hits = np.zeros((len(views), 2), np.int64)
     _, glass = describe_all(describer, picture_batches(views.records()))
     for each in siblings:
         descriptors = describe(each.embedding, coarse.CARD, views.records(), job.device)
-        hits.append(_hits(views, descriptors, glass, np.flatnonzero(each.fold.holds(views))))
-    rankings = {
+        queries = np.flatnonzero(each.fold.holds(views))
+        hits[queries] = _hits(views, descriptors, glass, queries)
+    rankings = {FOUR_WHEELERS: {"queries": len(hits), "Top-1": hits[:, 0].mean()}} | {
         name: {"queries": len(each), "Top-1": each[:, 0].mean(), "Top-1, C2F": each[:, 1].mean()}
-        for name, each in ((FOUR_WHEELERS, np.vstack(hits)), (TWINS, twin_hits))
+        for name, each in ((_UNSEEN, hits[fine.UNSEEN.holds(views)]), (TWINS, twin_hits))
     }
     sides = {
         PHOTOS: sources.photos,
-        "two_camera_crops, all from behind": views,
+        _UNSEEN: fine.UNSEEN.held(views),
         "roundabout, vehicles that came later": sources.late.where(
             np.isfinite(sources.late.bearings)
         ),
@@ -82,6 +85,6 @@ def _glass_figures(describer: Describer, views: Views) -> dict[str, float]:
         boxes = np.vstack(
             [describer.windshield_boxes(b)[0] for b in picture_batches(views.records())]
         )
-        boxes[:, :2] += views.boxes[:, :2]
+        boxes[:, :2] += views.boxes[:, :2].clip(0)
         figures["boxes with IoU 0.5"] = (ious(boxes, views.windshields).diagonal() >= 0.5).mean()
     return figures

@@ -16,6 +16,8 @@ from training.loop import Batch
 from training.shipped.schedule import Schedule, fit_on_draws
 from training.shipped.views import Views
 
+SIMULTANEOUS_S = 0.1
+"""Fusion compares what cameras see at one moment, so pairs are drawn that way."""
 _PAIRS, _BATCH = 20_000, 512
 _LONGEST_TRACK_S = 3.0
 
@@ -30,7 +32,7 @@ class Examples:
 def examples(views: Views, descriptors: Floats32, rng: np.random.Generator) -> Examples:
     """The descriptors must be of vehicles that the embedding never saw, or the head is too sure."""
     seconds = np.maximum(rng.uniform(-0.5, 1, len(views)), 0) * _LONGEST_TRACK_S
-    pairs = draw_pairs(views.records(), _PAIRS, rng)
+    pairs = draw_pairs(views.records(), _PAIRS, rng, simultaneous_s=SIMULTANEOUS_S)
     return Examples(views.track_means(descriptors, seconds)[pairs.rows.T], pairs.same)
 
 

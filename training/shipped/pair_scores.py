@@ -13,13 +13,14 @@ from training.metrics import average_precision, calibration_error
 from training.novem.pair_network import probabilities
 from training.shipped.baseline import Baseline
 from training.shipped.coarse import CARD, Coarse
+from training.shipped.matcher import SIMULTANEOUS_S
 from training.shipped.sources import Sources
 from training.shipped.views import Views
 from training.tables import Table
 
 FOLDS = "roundabout, folds by identity"
 _PAIRS = 20_000
-_SIMULTANEOUS_S, _TRACK_S = 0.1, 2.0
+_TRACK_S = 2.0
 _ANGLES = ((0, 45), (45, 90), (90, 135), (135, 180))
 
 
@@ -38,7 +39,7 @@ def score_pairs(
 ) -> list[Table]:
     def scored(models: Coarse, views: Views) -> _Scored:
         records, rng = views.records(), np.random.default_rng(job.seed)
-        pairs = draw_pairs(records, _PAIRS, rng, simultaneous_s=_SIMULTANEOUS_S)
+        pairs = draw_pairs(records, _PAIRS, rng, simultaneous_s=SIMULTANEOUS_S)
         crops = describe(models.embedding, CARD, records, job.device)
         first, second = views.bearings[pairs.rows.T]
         return _Scored(

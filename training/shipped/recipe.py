@@ -16,19 +16,18 @@ from training.shipped.sources import read_sources
 from training.shipped.studio import photograph_bodies
 from training.tables import Table
 
-_TYPES = "vehicle_types (Zenodo record 6634554, CC BY 4.0)"
 _TRAINING_DATA = (
-    f"ImageNet weights from timm; simulated vehicles; {_TYPES}; "
+    "ImageNet weights from timm; simulated vehicles; "
+    "vehicle_types (Zenodo record 6634554, CC BY 4.0); "
     "two_camera_crops (Nguyen, Truong and Nguyen Thanh, Apache-2.0); "
-    "the first 24 s of roundabout (Michigan Traffic Lab, BSD-3), model-labelled"
+    "the first 24 s of roundabout (Michigan Traffic Lab, BSD-3). "
+    "Its boxes and identities, and all real windshields, are model-labelled."
 )
-_FINE_DATA = f"ImageNet weights from timm; simulated vehicles; {_TYPES}, model-labelled windshields"
 
 
 def _work(job: Job, settings: ShippedSettings) -> list[Table]:
     def save(role: Role, card: ModelCard, network: nn.Module, figures: dict[str, float]) -> Model:
-        data = _FINE_DATA if role == "fine" else _TRAINING_DATA
-        return add_model(job.out, role, card, _halved(network), data, figures)
+        return add_model(job.out, role, card, _halved(network), _TRAINING_DATA, figures)
 
     sources = read_sources(job.data)
     bodies = photograph_bodies(settings.vehicles, 6, np.random.default_rng([job.seed, 1]))
@@ -40,7 +39,7 @@ def _work(job: Job, settings: ShippedSettings) -> list[Table]:
         save(role, cards[role], network, {})
 
     describer = torch_describer(read_bundle(job.out), job.device)
-    ranking, glass = fine_scores.score_fine(sources, describer, siblings, settings.twins // 10, job)
+    ranking, glass = fine_scores.score_fine(sources, describer, siblings, settings.twins // 5, job)
     baseline = Baseline(sources, settings, job)
     pairs, angles = pair_scores.score_pairs(sources, shipped, siblings, baseline, job)
     headlines: dict[Role, dict[str, float]] = {

@@ -1,15 +1,17 @@
 """The real pictures that the recipe learns from and is scored on."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas
 
 from reid_ros.arrays import Bools, Floats
+from reid_ros.boxes import corners, from_corners
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.errors import InputError
-from training.data.coco import read_coco
+from training.data.coco import ANNOTATIONS, read_coco
 from training.data.folders import read_folders
 from training.data.records import Record
 from training.data.scene import read_scene
@@ -77,15 +79,36 @@ def read_sources(data: Path) -> Sources:
         raise InputError(f"{data} lacks {', '.join(missing)}. See docs/models.md for the data.")
     two_cameras, types, windshields, roundabout, v2i = folders
     pairs, crops = read_two_camera_crops(two_cameras).records(), read_scene(roundabout).train
-    photos = [r for r in read_coco(windshields).records() if "viewpoint" in r.labels]
     return Sources(
         views_of(crops, _bearings(roundabout, crops)),
         views_of([r for r in pairs if r.labels["type"] != "motorcycle"], np.pi),
         views_of([r for r in pairs if r.labels["type"] == "motorcycle"], np.pi),
         views_of(read_folders(types).train, _FRONT_RIGHT),
         views_of(read_scene(v2i).train),
-        views_of(photos, np.array([np.pi * (r.labels["viewpoint"] == "back") for r in photos])),
+        _photos(windshields),
     )
+
+
+def _photos(folder: Path) -> Views:
+    """Each car's box is that of all its labelled parts, as a detector would cut it out."""
+    records = [record for record in read_coco(folder).records() if "viewpoint" in record.labels]
+    cars = {}
+    for file in folder.glob(f"*/{ANNOTATIONS}"):
+        content = json.loads(file.read_bytes())
+        for image in content["images"]:
+            parts = [
+                part["bbox"] for part in content["annotations"] if part["image_id"] == image["id"]
+            ]
+            if parts:
+                edges = corners(np.array(parts, float))
+                name = (file.parent.name, Path(image["file_name"]).name)
+                cars[name] = np.append(edges[:, :2].min(0), edges[:, 2:].max(0))
+    paths = [Path(record.name) for record in records]
+    boxes = from_corners(np.array([cars[path.parts[0], path.name] for path in paths]))
+    # The roof is not among the parts.
+    boxes += boxes[:, 3:] * (0, -0.05, 0, 0.05)
+    bearings = np.array([np.pi * (record.labels["viewpoint"] == "back") for record in records])
+    return replace(views_of(records, bearings), boxes=boxes)
 
 
 def _bearings(scene: Path, records: list[Record]) -> Floats:

@@ -1,5 +1,7 @@
 """Draws simulated vehicles one at a time, from any side, in any light and on any road."""
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -28,7 +30,7 @@ def photograph_bodies(vehicles: int, views: int, rng: np.random.Generator) -> Vi
     shots, neighbour = [], random_design(rng)
     for _ in with_bar(range(vehicles), "drawing vehicles", vehicles):
         design = random_design(rng)
-        twins = design, design.twin(rng), design.twin(rng)
+        twins = [replace(design.twin(rng), see_through=rng.random() ** 4) for _ in range(3)]
         for view in range(views):
             bearing = rng.uniform(-np.pi, np.pi)
             shots.append(_shoot(twins[view % 3], bearing, 88, neighbour, rng))
@@ -91,8 +93,8 @@ def _shoot(
     neighbour: Design | None,
     rng: np.random.Generator,
 ) -> Shot:
-    elevation = np.radians(np.interp(rng.random(), (0, 0.2, 0.8, 1), (1, 9, 30, 55)))
-    distance = design.length_m * 1.3 + rng.uniform(1, 25) * (1 - elevation)
+    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
+    distance = design.length_m * 0.9 + 1 + 25 * rng.random() ** 1.5 * (1 - elevation)
     centre = np.array([0, 0, design.height_m / 2])
     camera = looking(centre + distance * _direction(bearing, elevation), centre)
     # Towards the edge of a wide picture from above, vehicles lean.

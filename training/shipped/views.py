@@ -81,7 +81,7 @@ def shrunk(views: Views) -> Views:
     """With no picture so large that sampling it for a network would alias."""
     scales = np.array([min(_LARGEST_PX / max(picture.shape), 1) for picture in views.pictures])
     pictures = [
-        np.asarray(cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))
+        cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA).astype(np.uint8)
         for picture, scale in zip(views.pictures, scales, strict=True)
     ]
     boxes, windshields = views.boxes * scales[:, None], views.windshields * scales[:, None]

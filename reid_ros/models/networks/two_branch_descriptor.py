@@ -7,6 +7,7 @@ from reid_ros.models.mobile_trunk import WIDTHS, mobile_trunk
 from reid_ros.models.networks import mobile_descriptor
 
 _STRIPED_STAGES = (3, 5)
+_SOFTNESS = 0.1
 
 
 class Branches(nn.Module):
@@ -33,12 +34,24 @@ class Branches(nn.Module):
 
 
 class Network(nn.Module):
-    """(N, 3, H, W) pictures to (N, width) descriptors of length 1."""
+    """(N, 3, H, W) pictures to (N, width) descriptors of length 1.
 
-    def __init__(self, width: int, body_width: int, pretrained: bool = False) -> None:
+    The last element is the commonness: a soft maximum of the likeness to a cohort of other
+    vehicles. A dark blur is like many of them, so its being like another blur proves little.
+    """
+
+    cohort: Tensor
+
+    def __init__(self, width: int, body_width: int, cohort: int, pretrained: bool = False) -> None:
         super().__init__()
         self.branches = Branches(body_width, pretrained)
-        self.projection = nn.Linear(sum(self.branches.widths), width)
+        self.projection = nn.Linear(sum(self.branches.widths), width - 1)
+        self.register_buffer("cohort", torch.zeros(cohort, width - 1))
+
+    def appearance(self, features: Tensor) -> Tensor:
+        return nn.functional.normalize(self.projection(features))
 
     def forward(self, pictures: Tensor) -> Tensor:
-        return nn.functional.normalize(self.projection(self.branches(pictures)))
+        appearance = self.appearance(self.branches(pictures))
+        likeness = (appearance @ self.cohort.T / _SOFTNESS).exp().mean(1, keepdim=True)
+        return nn.functional.normalize(torch.cat([appearance, _SOFTNESS * likeness.log()], dim=1))

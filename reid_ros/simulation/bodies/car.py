@@ -6,7 +6,14 @@ import numpy as np
 
 from reid_ros.simulation.bodies import fittings
 from reid_ros.simulation.bodies.hull import BACK, FRONT, Hull, blob, block
-from reid_ros.simulation.bodies.mesh import BLACK, GLASS, PAINT, MeshBuilder, mirrored
+from reid_ros.simulation.bodies.mesh import (
+    BLACK,
+    GLASS,
+    PAINT,
+    MeshBuilder,
+    mirrored,
+    on_both_sides,
+)
 from reid_ros.simulation.design import KINDS, Design, random_paint
 
 _TRIM = (42, 42, 42)
@@ -70,14 +77,26 @@ def _add_body(
         mesh, body, grille, (bonnet - rng.uniform(0.14, 0.34), bonnet - 0.02), int(rng.integers(4))
     )
     mesh.decal(body.end(FRONT, (-0.6, 0.6), (floor + 0.06, floor + 0.2), 2), BLACK)
-    lamp = rng.uniform(0.08, 0.15)
-    fittings.add_lamps(mesh, body, FRONT, grille + 0.05, (bonnet - lamp, bonnet + 0.015))
+    mesh.decal(on_both_sides(body.end(FRONT, (0.68, 0.88), (floor + 0.12, floor + 0.22))), BLACK)
+    lamp, sweep = rng.uniform(0.06, 0.15), (belt - bonnet) * rng.uniform(0.1, 0.6)
+    fittings.add_lamps(
+        mesh, body, FRONT, grille + 0.05, (bonnet - lamp, bonnet + sweep), rng.uniform(0.45, 1)
+    )
     upright = design.kind in ("van", "pickup")
     inner = 0.76 if upright else rng.choice((0.0, 0.4, 0.5, 0.6, 0.68))
-    drop = 0.4 if upright else rng.uniform(0.08, 0.14) + 0.15 * inner
-    fittings.add_lamps(mesh, body, BACK, inner, (belt * 0.93 - drop, belt * 0.93))
-    fittings.add_plate(mesh, body, FRONT, floor + 0.14)
-    fittings.add_plate(mesh, body, BACK, belt * rng.uniform(0.42, 0.65))
+    drop = 0.4 if upright else rng.uniform(0.04, 0.14) + 0.12 * inner
+    fittings.add_lamps(
+        mesh, body, BACK, inner, (belt * 0.93 - drop, belt * 0.93), rng.uniform(0.25, 1)
+    )
+    plate = fittings.PLATES[rng.integers(len(fittings.PLATES))]
+    fittings.add_plate(mesh, body, FRONT, floor + 0.14, plate)
+    if rng.random() < 0.5:
+        garnish = rng.uniform(0.55, 0.8) * belt
+        mesh.decal(
+            body.end(BACK, (-0.45, 0.45), (garnish, garnish + 0.05), 2),
+            (rng.choice((30, 190)),) * 3,
+        )
+    fittings.add_plate(mesh, body, BACK, belt * rng.uniform(0.42, 0.65), plate)
     fittings.add_wheels(mesh, axles, half, radius, rng.choice((60, 150, 190, 215)))
     if design.kind == "pickup":
         bed = (-0.95, 2 * (cabin_tail + end - 0.13) / (cabin_nose + end - 0.13) - 1)
@@ -117,11 +136,11 @@ def _add_cabin(
         mesh.decal(cabin.sides((pillars[0], pillars[-1]), glazed, 4), BLACK)
     for start, stop in pairwise(pillars):
         mesh.decal(cabin.sides((start + 0.03, stop - 0.03), glazed, 2, 2), tint, GLASS)
-    fittings.add_windshield(mesh, cabin, FRONT, glazed, tint, design.interior_seed)
+    fittings.add_windshield(mesh, cabin, FRONT, glazed, tint, design)
     rear = (belt + 0.14 * rise, glazed[1])
-    fittings.add_windshield(mesh, cabin, BACK, rear, tint, design.interior_seed)
+    fittings.add_windshield(mesh, cabin, BACK, rear, tint, design)
     if design.kind in ("suv", "van") and rng.random() < 0.6:
         rail = cabin.top((-0.9, 0.7), 0.05) + np.array([0, half * taper * 0.78, 0])
-        mesh.decal(np.concatenate([rail, mirrored(rail)]), (rng.choice((30, 170)),) * 3)
+        mesh.decal(on_both_sides(rail), (rng.choice((30, 170)),) * 3)
     if rng.random() < 0.3:
         mesh.decal(cabin.top((rng.choice((-0.6, 0.2, 0.3)), 0.85), 0.7), tint * 0.6, GLASS)

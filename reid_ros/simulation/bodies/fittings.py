@@ -15,8 +15,18 @@ from reid_ros.simulation.bodies.mesh import (
     grid_quads,
     on_both_sides,
 )
+from reid_ros.simulation.design import Design
 
 HEAD_LAMP, TAIL_LAMP = (240, 240, 235), (25, 20, 190)
+PLATES = (
+    (235, 235, 230),
+    (235, 235, 230),
+    (50, 195, 225),
+    (160, 70, 30),
+    (70, 70, 175),
+    (60, 60, 60),
+)
+_CHROME = (190, 190, 190)
 _TURN = np.linspace(-np.pi / 2, np.pi / 2, 8)
 
 
@@ -51,35 +61,45 @@ def add_wheels(
         mesh.decal(on_both_sides(spokes + np.array([x, 0, radius])), BLACK)
 
 
-def add_lamps(mesh: MeshBuilder, hull: Hull, end: int, inner: float, heights: Span) -> None:
+def add_lamps(
+    mesh: MeshBuilder, hull: Hull, end: int, inner: float, heights: Span, glow: float = 1.0
+) -> None:
     """A pair that reach from `inner` around the corners."""
     lamps = on_both_sides(hull.end(end, (inner, 0.94), heights, 3))
-    mesh.decal(lamps, HEAD_LAMP if end == FRONT else TAIL_LAMP, PAINT)
+    mesh.decal(lamps, np.multiply(HEAD_LAMP if end == FRONT else TAIL_LAMP, glow), PAINT)
+    bulb = np.interp((0.3, 0.7), (0, 1), heights).tolist()
+    bulbs = on_both_sides(hull.end(end, (0.76, 0.86), (bulb[0], bulb[1])))
+    mesh.decal(bulbs, (90, 85, 80) if glow > 0.75 else (215, 215, 220), PAINT)
 
 
-def add_plate(mesh: MeshBuilder, hull: Hull, end: int, height: float) -> None:
-    mesh.decal(hull.end(end, (-0.25, 0.25), (height, height + 0.12)), (235, 235, 230))
+def add_plate(
+    mesh: MeshBuilder, hull: Hull, end: int, height: float, colour: Colour = PLATES[0]
+) -> None:
+    mesh.decal(hull.end(end, (-0.25, 0.25), (height, height + 0.12)), colour)
     mesh.decal(hull.end(end, (-0.19, 0.19), (height + 0.04, height + 0.08)), (110, 100, 100))
 
 
 def add_grille(mesh: MeshBuilder, hull: Hull, half: float, heights: Span, bars: int) -> None:
     mesh.decal(hull.end(FRONT, (-half, half), heights, 2), BLACK)
     for z in np.linspace(*heights, bars + 2)[1:-1]:
-        mesh.decal(hull.end(FRONT, (-half, half), (z - 0.01, z + 0.01), 2), (170, 170, 170))
+        mesh.decal(hull.end(FRONT, (-half, half), (z - 0.015, z + 0.015), 2), _CHROME)
+    middle = sum(heights) / 2
+    mesh.decal(hull.end(FRONT, (-0.07, 0.07), (middle - 0.04, middle + 0.04)), _CHROME)
 
 
 def add_windshield(
-    mesh: MeshBuilder, hull: Hull, end: int, heights: Span, tint: Colour, interior_seed: int
+    mesh: MeshBuilder, hull: Hull, end: int, heights: Span, tint: Colour, design: Design
 ) -> None:
     """The glass at one end, and the people, stickers and clutter that show through it."""
-    rng = np.random.default_rng([interior_seed, end == BACK])
+    rng = np.random.default_rng([design.interior_seed, end == BACK])
     glass = hull.end(end, (-0.86, 0.86), heights, 6, 2)
     mesh.decal(glass, tint, GLASS)
     mesh.windshields["front" if end == FRONT else "back"] = glass.reshape(-1, 3)
 
     def show(x: float, half: float, low: float, high: float, colour: Colour) -> None:
         bottom, top = np.interp((low, high), (0, 1), heights)
-        mesh.decal(hull.end(end, (x - half, x + half), (bottom, top)), colour, GLASS)
+        dimmed = tint + design.see_through * np.subtract(colour, tint)
+        mesh.decal(hull.end(end, (x - half, x + half), (bottom, top)), dimmed, GLASS)
 
     for seat, taken in ((0.42, end == FRONT), (-0.42, end == FRONT and rng.random() < 0.5)):
         if taken:
@@ -96,7 +116,9 @@ def add_windshield(
 
 
 def random_tint(rng: np.random.Generator) -> Floats:
-    return np.asarray(np.array([44.0, 40, 33]) * rng.uniform(0.5, 1.5))
+    return np.asarray(
+        np.array([44.0, 40, 33]) * np.interp(rng.random(), (0, 0.7, 1), (0.5, 1.4, 3))
+    )
 
 
 def _disc(x: float, y: float, z: float, radius: float) -> Floats:

@@ -33,7 +33,7 @@ def add_truck(mesh: MeshBuilder, design: Design, rng: np.random.Generator) -> No
     mesh.part(2, cab.skin(), design.paint, PAINT)
     tint, glazed = fittings.random_tint(rng), (1.6, roof - 0.24)
     mesh.decal(cab.sides((-0.3, 0.75), glazed, 2), tint, GLASS)
-    fittings.add_windshield(mesh, cab, FRONT, glazed, tint, design.interior_seed)
+    fittings.add_windshield(mesh, cab, FRONT, glazed, tint, design)
     _add_face(mesh, cab, rng)
     fittings.add_wheels(mesh, (end - 1.1,), half * 0.94, _WHEEL_M, 170)
 
@@ -75,8 +75,8 @@ def add_bus(mesh: MeshBuilder, design: Design, rng: np.random.Generator) -> None
         mesh.decal(body.sides((start + 0.012, stop - 0.012), glazed), tint * 1.5, GLASS)
     for door in (-0.1, 0.0, 0.73, 0.83):
         mesh.decal(body.sides((door, door + 0.09), (0.45, glazed[1]))[1:], tint, GLASS)
-    fittings.add_windshield(mesh, body, FRONT, (1.25, top - 0.55), tint, design.interior_seed)
-    fittings.add_windshield(mesh, body, BACK, (1.8, top - 0.4), tint, design.interior_seed)
+    fittings.add_windshield(mesh, body, FRONT, (1.25, top - 0.55), tint, design)
+    fittings.add_windshield(mesh, body, BACK, (1.8, top - 0.4), tint, design)
     mesh.decal(body.end(FRONT, (-0.8, 0.8), (top - 0.53, top - 0.25), 4), BLACK)
     mesh.decal(body.end(FRONT, (-0.5, 0.5), (top - 0.45, top - 0.33), 2), (30, 170, 240))
     _add_face(mesh, body, rng)
