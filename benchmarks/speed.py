@@ -38,7 +38,7 @@ def main() -> None:
             stages = summary["ms_per_image"]
             print(f"{scene}: ms per image {stages}, after {summary['start_up_s']} s of start-up")
             print(
-                f"{scene}: plain takes {plain_ms} ms, {plain_ms / stages['total']:.1f} times as long"
+                f"{scene}: plain takes {plain_ms} ms, {plain_ms / stages['total']:.1f} times that"
             )
 
 

@@ -57,7 +57,7 @@ class FusionSettings(_Section):
         description="A camera that is silent for this long, and for three of its frames, is dead.",
     )
     gallery_s: float = Field(
-        default=30.0,
+        default=60.0,
         ge=0,
         le=3600,
         description="How long a vehicle that left every view can get its id back.",

@@ -25,6 +25,7 @@ _SURE_SCORE = -1.0
 _AGREEMENT_SIGHTINGS = 20.0
 _FAIR_AGREEMENT = 0.6
 _HOPELESS_AGREEMENT = 0.2
+_BARRED_DOUBT = 0.1
 _SETTLED_M = 0.05
 _NOT_THE_CLOCK = np.arange(PER_CAMERA) != CLOCK
 _log = logging.getLogger(__name__)
@@ -63,6 +64,13 @@ class _Camera:
     agreement: float = _FAIR_AGREEMENT
     barred: bool = False
     waiting: _Corrected | None = None
+
+    @property
+    def doubt(self) -> float:
+        """A barred camera's matches are mostly chance, and it must not chase them far."""
+        return min(
+            max(1 - self.agreement / _FAIR_AGREEMENT, 0), _BARRED_DOUBT if self.barred else 1
+        )
 
 
 class Alignment:
@@ -154,6 +162,11 @@ class Alignment:
             rows = np.searchsorted(tracks.serials, camera.waiting.serials).clip(max=len(tracks) - 1)
             alive = (tracks.serials[rows] == camera.waiting.serials) & (weights[rows] > 0)
             _note_agreement(name, camera, weights[rows[alive]], agreement, rows[alive])
+            if camera.agreement < _HOPELESS_AGREEMENT:
+                # What it has learnt is chance too, and would be wrong once the camera is mended.
+                offsets.start(camera.number, moving=camera.kind[0])
+                camera.warp = Warp(homography=camera.kind[1])
+                continue
             alive &= agreement.matched[rows]
             rows, corrected, camera.waiting = rows[alive], camera.waiting[alive], None
             warps = corrected.warp_effects
@@ -171,8 +184,7 @@ class Alignment:
             offsets.observe(
                 effects[used], places[used], noise[used] / trust[used, None, None], groups
             )
-        agreements = np.array([camera.agreement for camera in self._cameras.values()])
-        offsets.solve(dt, np.maximum(1 - agreements / _FAIR_AGREEMENT, 0))
+        offsets.solve(dt, np.array([camera.doubt for camera in self._cameras.values()]))
         self.ground.plane = offsets.values[:GROUND]
 
         # The warps learn what is left. While the offsets still move, that can't be told.

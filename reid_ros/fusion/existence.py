@@ -7,16 +7,16 @@ from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.world import World
 
 # All in log-odds.
-_LASTING = 0.6
-_LASTING_S = 3.0
+_LASTING = 1.5
+_LASTING_S = 2.0
 _PER_FURTHER_CAMERA = 1.5
-_MOVED = 2.0
+_MOVED = 0.7
 _DENIAL_IF_MOVED = 1.3
 _MOST_DENIAL = 6.0
 _MOST = 5.0
 _LOST_PER_S = 8.0
 _BEST_RATE = 0.95
-_SAME_SPOT_M = 5.0
+_SAME_SPOT_M = 3.5
 _IN_FRONT_M = 2.0
 
 

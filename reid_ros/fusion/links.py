@@ -10,6 +10,7 @@ from reid_ros.fusion.world import World
 from reid_ros.table import Table
 
 _REACH_M = 14.0
+_SLOW_MPS = 2.0
 # Only a vehicle that has just appeared can be one that was lost far away.
 _NEWCOMER_S = 3.0
 _FIRST_LOOKS = 2.5
@@ -31,8 +32,12 @@ def candidates(world: World) -> Links:
     wanted = (vehicles.ids > 0) | (world.watchers() > 0)
     placed = np.flatnonzero(vehicles.located & wanted)
     here = current[located[current]]
+    # A vehicle that was slow when it was lost is looked for where it was.
+    speeds = np.hypot(*vehicles.states[placed, 2:].T)[:, None]
+    gone_s = np.where(speeds < _SLOW_MPS, world.now_s - vehicles.last_s[placed, None], 0)
+    places = vehicles.states[placed, :2] - gone_s * vehicles.states[placed, 2:]
     near = cKDTree(tracks.positions[here], balanced_tree=False).sparse_distance_matrix(
-        cKDTree(vehicles.states[placed, :2], balanced_tree=False), _REACH_M, output_type="ndarray"
+        cKDTree(places, balanced_tree=False), _REACH_M, output_type="ndarray"
     )
     count = len(vehicles)
     newcomers = here[vehicles.first_s[tracks.owners[here]] > world.now_s - _NEWCOMER_S]

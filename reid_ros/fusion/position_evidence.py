@@ -6,24 +6,24 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.fusion.gallery import lost_evidence
+from reid_ros.fusion.likelihood import log_density, place_ratios
 from reid_ros.fusion.links import Links
-from reid_ros.fusion.matrices import EYE, chi_squared, determinants, inverses, sums_by, times
+from reid_ros.fusion.matrices import EYE, chi_squared, inverses, sums_by, times
 from reid_ros.fusion.world import World
 
-# Another vehicle could be anywhere: one in this many square metres.
-_AREA_PER_VEHICLE_M2 = 150.0
 # Where two cameras look, a vehicle is more often seen by both than by only one.
 _SEEN_BY_BOTH = 1.0
-_TAIL_DEGREES = 6.0
 # What no number of cameras averages away.
 _FLOOR_SIGMA_M = 0.4
 # A sighting's weight fades by this factor with each later one of full weight, which caps the sum.
 _FADING = 0.75
+# The motion filter allows for hard manoeuvres. Most vehicles out of sight just drive on.
+_STEADY = 0.4
 _JUMP_CHI2 = 25.0
 # Neighbours' velocities differ by about this much.
 _TRAFFIC_SIGMA_MPS = 3.0
 _SPEED_FLOOR_MPS = 1.0
-_WOULD_MERGE = 4.0
+_WOULD_MERGE = 2.5
 _BARRED = -50.0
 _KEY_BITS = 31
 
@@ -64,9 +64,9 @@ class PositionEvidence:
         noise = tracks.covariances[rows] + _FLOOR_SIGMA_M**2 * EYE
         noise += lags[..., None] ** 2 * covariances[:, 2:, 2:]
         predicted = covariances[:, :2, :2]
-        spreads = noise + np.where(watched[:, None, None], spreads, predicted)
+        spreads = noise + np.where(watched[:, None, None], spreads, _STEADY * predicted)
         errors = offsets - misses
-        ratios = np.log(_AREA_PER_VEHICLE_M2 / (2 * np.pi)) + _log_density(errors, spreads)
+        ratios = place_ratios(errors, spreads)
         known = ~np.isnan(ratios)
         ratios[~known] = 0
 
@@ -160,14 +160,8 @@ def _velocity_ratios(world: World, links: Links) -> Floats:
     velocities, covariances = vehicles.states[:, 2:], vehicles.covariances[:, 2:, 2:]
     differences = velocities[owners] - velocities[links.vehicles]
     spreads = covariances[owners] + covariances[links.vehicles] + _SPEED_FLOOR_MPS**2 * EYE
-    same = _log_density(differences, spreads)
-    return same - _log_density(differences, spreads + _TRAFFIC_SIGMA_MPS**2 * EYE)
-
-
-def _log_density(offsets: Floats, spreads: Floats) -> Floats:
-    """Student's t, times 2 pi. Its tails allow for the boxes of half-hidden vehicles."""
-    tails = (_TAIL_DEGREES / 2 + 1) * np.log1p(chi_squared(offsets, spreads) / _TAIL_DEGREES)
-    return -np.log(determinants(spreads)) / 2 - tails
+    same = log_density(differences, spreads)
+    return same - log_density(differences, spreads + _TRAFFIC_SIGMA_MPS**2 * EYE)
 
 
 def _keys(tracks: Ints, vehicles: Ints | int) -> Ints:

@@ -4,10 +4,14 @@ import numpy as np
 from scipy.special import expit
 
 from reid_ros.fusion.intake import Sightings
+from reid_ros.fusion.matrices import EYE
 from reid_ros.fusion.moment import MergedVehicles, Moment, Observations
 from reid_ros.fusion.synchronizer import ReportSet
 from reid_ros.fusion.timeline import Timeline
 from reid_ros.fusion.world import World
+
+# Of its length. No number of sightings averages away that a vehicle is not the shape we assume.
+_SHAPE_ERROR = 0.065
 
 
 class Publication:
@@ -32,12 +36,14 @@ class Publication:
         carries = np.zeros(len(vehicles), bool)
         carries[tracks.owners[tracks.carriers]] = True
         ids = vehicles.ids[listed]
+        covariances = vehicles.covariances[listed]
+        covariances[:, :2, :2] += (_SHAPE_ERROR * vehicles.sizes[listed, :1, None]) ** 2 * EYE
         merged = MergedVehicles(
             ids=ids,
             labels=vehicles.labels[listed],
             existence=existence[listed],
             states=vehicles.states[listed] + (0 if mapped else np.nan),
-            covariances=vehicles.covariances[listed],
+            covariances=covariances,
             headings=vehicles.headings[listed],
             heading_variances=vehicles.heading_variances[listed],
             sizes=vehicles.sizes[listed],

@@ -10,6 +10,7 @@ from reid_ros.labels import UNKNOWN_VIEWPOINT
 
 _NONE = np.zeros(0, np.int64)
 _MAX_ABSORBED = 16
+_PATIENCE = 10.0
 _ELDER_S = 1.0
 _MAX_GALLERY = 500
 # What the vehicle that has been watched for longer knows better.
@@ -112,7 +113,9 @@ class World:
         kept = np.bincount(self.tracks.owners, minlength=len(vehicles)) > 0
         # One that was only glimpsed was probably no vehicle.
         watched_s = vehicles.last_s - vehicles.first_s
-        patience_s = np.where(vehicles.moved, gallery_s, np.minimum(watched_s, gallery_s))
+        patience_s = np.where(
+            vehicles.moved, gallery_s, np.minimum(_PATIENCE * watched_s, gallery_s)
+        )
         waiting = (vehicles.ids > 0) & (vehicles.last_s >= self.now_s - patience_s)
         gallery = np.flatnonzero(~kept & waiting)
         kept[gallery[np.argsort(-vehicles.last_s[gallery])[:_MAX_GALLERY]]] = True

@@ -38,7 +38,8 @@ class Panorama:
 
     def suits(self, geometry: CameraGeometry) -> bool:
         ours = self._geometry
-        assert ours.pose and ours.lens and geometry.pose and geometry.lens
+        if not (ours.pose and ours.lens and geometry.pose and geometry.lens):
+            return False
         same_tilt = ours.pose.rotation[2] @ geometry.pose.rotation[2] > _SAME_TILT
         return bool(same_tilt and np.array_equal(ours.lens.k, geometry.lens.k))
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import TransformStamped
+from geometry_msgs.msg import Quaternion, TransformStamped
 from sensor_msgs.msg import CameraInfo, RegionOfInterest
 from tf2_msgs.msg import TFMessage
 
@@ -21,6 +21,8 @@ def link(parent, child, x, second=0):
     message = TransformStamped(child_frame_id=child)
     message.header.frame_id, message.header.stamp = parent, Time(sec=second)
     message.transform.translation.x = float(x)
+    if child == "optical":
+        message.transform.rotation = Quaternion(x=-0.5, y=0.5, z=-0.5, w=0.5)
     return TFMessage(transforms=[message])
 
 
@@ -85,7 +87,7 @@ def test_camera_info_is_read_as_ros_defines_it():
 
 
 def site_with_file(**options):
-    entry = {"width": 1280, "height": 720, "translation": (7, 0, 5), "rotation_xyzw": (0, 0, 0, 1)}
+    entry = {"width": 1280, "height": 720, "translation": (7, 0, 5), "rotation_xyzw": (1, 0, 0, 0)}
     site = Site(CamerasFile(cameras={"north": entry}), **options)
     site.add_camera_info("/north/camera_info", info())
     site.add_transforms("/tf_static", link("map", "optical", 1))
@@ -101,5 +103,5 @@ def test_uncalibrated_ignores_every_calibration():
 
 
 def test_a_misspelt_camera_in_the_file_is_refused():
-    with pytest.raises(InputError, match="unknown camera 'north'. Did you mean 'north1'"):
+    with pytest.raises(InputError, match=r"unknown camera 'north'\. Did you mean 'north1'"):
         site_with_file().require_known(["north1"])

@@ -36,7 +36,7 @@ class Road:
             self.poses[name] = Pose(facing.apply([0, -30, 9]), rotation)
         self.geometries = {
             name: CameraGeometry(
-                1280, 720, Lens(K), replace(pose, translation=pose.translation + (*shift, 0))
+                1280, 720, Lens(K), replace(pose, translation=np.add(pose.translation, (*shift, 0)))
             )
             for name, pose in self.poses.items()
         }
@@ -49,7 +49,7 @@ class Road:
         inverse = self.poses[camera].inverse()
         turn = cv2.Rodrigues(inverse.rotation)[0]
         outlines = [
-            cv2.projectPoints(CAR + (*place, 0), turn, inverse.translation, K, None)[0][:, 0]
+            cv2.projectPoints(np.add(CAR, (*place, 0)), turn, inverse.translation, K, None)[0][:, 0]
             for place in places
         ]
         return np.array([[*o.min(0), *np.ptp(o, axis=0)] for o in outlines]).reshape(-1, 4)
@@ -66,6 +66,19 @@ class Road:
         self.moments += self.fusion.advance(self.now_ns, flush=True)
         self.frame += 1
         return self.moments[-1]
+
+    def circle(self, seconds, alter=lambda report: report):
+        """Three cars go round, each at its own radius and speed, and change lanes as they do."""
+        for _ in range(round(10 * seconds)):
+            places = self.circling()
+            moment = self.send([alter(self.report(name, places)) for name in self.poses])
+        return moment
+
+    def circling(self, ago_s=0.0):
+        time = self.frame / 10 - ago_s
+        turns = np.array([0, 2, 4]) + time * np.array([0.6, 0.5, -0.55])
+        radii = np.array([5, 9, 13]) + np.sin(time * np.array([0.9, 1.1, 0.7]))
+        return np.column_stack([radii * np.cos(turns), radii * np.sin(turns)])
 
     def show(self, places, **only):
         """Every camera sees `places`, but for those that are given their own."""

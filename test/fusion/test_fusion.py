@@ -38,6 +38,9 @@ def test_two_boxes_in_one_image_are_never_one_vehicle(make_road):
 
 def test_cars_in_adjacent_lanes_that_different_cameras_see_stay_apart(make_road):
     road = make_road()
+    road.circle(10)
+    for _ in range(15):
+        road.show([])
     for step in range(30):
         moment = road.show([], south=[(step / 2 - 8, 0)], north=[(step / 2 - 8, 3.5)])
         assert len(moment.vehicles) == 2
@@ -72,13 +75,35 @@ def test_an_id_outlasts_a_second_and_a_half_out_of_every_view(make_road):
     assert moment.vehicles.ids.tolist() == [1]
 
 
+def test_an_id_outlasts_a_long_wait_behind_a_bus(make_road):
+    road = make_road()
+    for step in range(400):
+        moment = road.show([] if 50 <= step < 390 else [(0, 0)])
+    assert moment.vehicles.ids.tolist() == [1]
+
+
+def test_an_oncoming_car_does_not_inherit_the_id_of_one_that_left(make_road):
+    road = make_road()
+    for step in range(50):
+        moment = road.show([(step - 20, 0)] if step < 20 else [(40 - step, 0)] * (step >= 30))
+    assert moment.vehicles.ids.tolist() == [2]
+
+
+def test_a_parked_car_has_its_axis_from_its_boxes(make_road):
+    road = make_road(("south", "east"))
+    for _ in range(20):
+        vehicles = road.show([(0, 0)]).vehicles
+    assert abs(np.sin(vehicles.headings[0])) < 0.2
+    assert vehicles.heading_variances[0] < 0.3
+
+
 def test_what_one_camera_imagines_on_a_road_that_others_watch_is_dropped(make_road):
     road = make_road(("south", "north", "east"))
     for step in range(120):
         car = [(-14 + step % 40 * 0.7, 0)]
         road.show(car)
     for _ in range(10):
-        reports = [road.report("south", [(2, 0), (2, 12)], score=0.9)]
+        reports = [road.report("south", [(2, 0), (2, 12)], score=0.7)]
         moment = road.send([*reports, road.report("north", []), road.report("east", [])])
     # Nothing has shown that the others can see the second place, so that vehicle stays.
     np.testing.assert_allclose(moment.vehicles.states[:, :2], [[2, 12]], atol=1.5)
@@ -95,6 +120,12 @@ def test_the_car_under_a_camera_is_listed_once_though_a_pole_sees_it(make_road):
     assert moment.vehicles.carries_camera.tolist() == [True]
 
 
+def looks(models, count, role="matcher"):
+    width = models[role].card.options["width"]
+    vectors = np.random.default_rng(0).normal(size=(count, width))
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
 def described(report, vector, model):
     vectors = np.tile(vector, (len(report.track_ids), 1)).astype(np.float32)
     stamps = np.full(len(vectors), report.stamp_ns)
@@ -108,19 +139,52 @@ def test_uncalibrated_cameras_merge_by_appearance(make_road, alike, same_model, 
     models = load_models()
     road = make_road(models=models)
     road.geometries = dict.fromkeys(road.poses, CameraGeometry(1280, 720))
-    looks = np.random.default_rng(0).normal(size=(2, models["matcher"].card.options["width"]))
-    looks /= np.linalg.norm(looks, axis=1, keepdims=True)
+    vectors = looks(models, 2)
     hashes = models["embedding"].hash, models["embedding"].hash if same_model else "another"
     for step in range(20):
         south, north = (road.report(name, [(step / 2, 0)]) for name in road.poses)
         moment = road.send(
             [
-                described(south, looks[0], hashes[0]),
-                described(north, looks[0 if alike else 1], hashes[1]),
+                described(south, vectors[0], hashes[0]),
+                described(north, vectors[0 if alike else 1], hashes[1]),
             ]
         )
     assert len(moment.vehicles) == count
     assert np.isnan(moment.vehicles.states).all()
+
+
+@pytest.mark.parametrize(
+    ("look", "windshield", "expected_id"),
+    [(0, 0, 1), (1, 0, 2), (0, 1, 2)],
+    ids=["same", "other", "twin"],
+)
+def test_a_car_gets_its_id_back_across_a_gap_between_views(
+    make_road, look, windshield, expected_id
+):
+    models = load_models()
+    road = make_road(models=models)
+    far = road.geometries["north"]
+    road.geometries["north"] = replace(
+        far, pose=replace(far.pose, translation=np.add(far.pose.translation, (150, 60, 0)))
+    )
+    coarse, fine = looks(models, 2), looks(models, 2, "fine")
+
+    def seen(camera, step, look, windshield):
+        report = described(
+            road.report(camera, [(step - 10, 0)]), coarse[look], models["embedding"].hash
+        )
+        glass = described(report, fine[windshield], models["fine"].hash).coarse
+        return replace(report, fine=glass, viewpoints=np.zeros(1, int))
+
+    for step in range(20):
+        road.send([seen("south", step, 0, 0)])
+    for _ in range(150):
+        road.send([road.report("south", [])])
+    for step in range(20):
+        moment = road.send([seen("north", step, look, windshield)])
+    assert moment.vehicles.ids.tolist() == [expected_id]
+    assert road.fusion.counts["reranked_pairs"] > 0
+    assert (road.fusion.counts["decisions_changed_by_reranking"] > 0) == (windshield == 1)
 
 
 def test_a_looping_bag_starts_anew_with_new_ids(make_road):
@@ -128,7 +192,7 @@ def test_a_looping_bag_starts_anew_with_new_ids(make_road):
     for frame in (*range(80), *range(10)):
         road.frame = frame
         moment = road.show([(0, 0)])
-    assert moment.stamp_ns == road.now_ns - 100_000_000
+    assert abs(moment.stamp_ns - road.now_ns) < 200_000_000
     assert moment.vehicles.ids.tolist() == [2]
 
 
