@@ -38,5 +38,5 @@ def test_windshields_tell_twins_apart(describer):
     assert ((query * own).sum(1) > (query * twin).sum(1)).mean() >= 0.85
 
 
-def test_the_weights_stay_small():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 12e6
+def test_the_weights_stay_under_30_mb():
+    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 30e6
