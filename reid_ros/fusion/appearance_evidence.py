@@ -17,7 +17,7 @@ from reid_ros.models.runtime import Device
 from reid_ros.report import NO_STAMP, CameraReport, Descriptors
 
 # A twin looks the same however long one watches, and a crop may show the vehicle in front.
-_MOST, _LEAST = 4.5, -4.0
+_MOST, _LEAST = 3.8, -4.0
 _REMEMBERED_CROPS = 30.0
 _log = logging.getLogger(__name__)
 

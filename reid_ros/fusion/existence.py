@@ -7,7 +7,7 @@ from reid_ros.fusion.coverage import Coverage
 from reid_ros.fusion.world import World
 
 # All in log-odds.
-_LASTING = 1.5
+_LASTING = 1.2
 _LASTING_S = 2.0
 _PER_FURTHER_CAMERA = 1.5
 _MOVED = 0.7

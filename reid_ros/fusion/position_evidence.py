@@ -23,6 +23,7 @@ _JUMP_CHI2 = 25.0
 # Neighbours' velocities differ by about this much.
 _TRAFFIC_SIGMA_MPS = 3.0
 _SPEED_FLOOR_MPS = 1.0
+_HOPEFUL = 1.5
 _WOULD_MERGE = 2.5
 _BARRED = -50.0
 _KEY_BITS = 31
@@ -111,7 +112,9 @@ class PositionEvidence:
             & ~sees[columns, tracks.cameras[rows]]
             & (vehicles.existence[columns] > 2)
         )
-        contested = (np.bincount(rows, near, len(tracks)) > 0) & ~matched
+        # A track that has a likely partner, and only waits for its rivals to fall away, agrees.
+        hopeful = np.bincount(rows, near & (evidence > _HOPEFUL), len(tracks)) > 0
+        contested = (np.bincount(rows, near, len(tracks)) > 0) & ~matched & ~hopeful
         return evidence, Agreement(
             matched, columns[mine], misses[mine], errors[mine], spreads[mine], contested, surprises
         )
