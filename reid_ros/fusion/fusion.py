@@ -15,7 +15,7 @@ from reid_ros.fusion.intake import Intake, Sightings
 from reid_ros.fusion.links import Links, candidates
 from reid_ros.fusion.merging import merges
 from reid_ros.fusion.moment import Moment
-from reid_ros.fusion.position_evidence import PositionEvidence
+from reid_ros.fusion.position_evidence import RULED_OUT, PositionEvidence
 from reid_ros.fusion.publication import Publication
 from reid_ros.fusion.splitting import JUMPED_CHI2, LEAVE_BELOW, leavers
 from reid_ros.fusion.survey import Survey
@@ -26,9 +26,6 @@ from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
 from reid_ros.report import CameraReport
 from reid_ros.settings import FusionSettings
-
-# No likeness makes up for this much disagreement in position, so it isn't computed.
-_RULED_OUT = -5.0
 
 
 class Fusion:
@@ -122,9 +119,7 @@ class Fusion:
         if self._settings.evidence != "appearance":
             parts[:, 0] = position
         if self._appearance:
-            parts[:, 1], parts[:, 2] = self._appearance.weigh(
-                world, links, parts[:, 0] > _RULED_OUT
-            )
+            parts[:, 1], parts[:, 2] = self._appearance.weigh(world, links, parts[:, 0] > RULED_OUT)
         if self._settings.evidence != "appearance":
             self._survey.watch(world, reports, seen, links, parts[:, 1])
         links.evidence = parts.sum(axis=1)

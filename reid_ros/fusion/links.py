@@ -48,7 +48,7 @@ def candidates(world: World) -> Links:
         (here, np.flatnonzero(~vehicles.located & wanted)),
         (newcomers, np.flatnonzero(vague & wanted)),
     )
-    pairs = np.unique(
+    pairs = np.sort(
         np.concatenate(
             [
                 current * count + tracks.owners[current],
@@ -57,4 +57,5 @@ def candidates(world: World) -> Links:
             ]
         )
     )
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
     return Links(*np.divmod(pairs, max(count, 1)), np.zeros(len(pairs)))

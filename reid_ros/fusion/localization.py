@@ -71,10 +71,10 @@ class Sightlines(Table):
 
 def _covered(boxes: Floats) -> Bools:
     """(N, 4) whether a nearer vehicle, lower in the picture, lies just past each edge."""
-    edges = corners(boxes)
-    points = (boxes[:, None, :2] + boxes[:, None, 2:] * _PAST_EDGES)[:, :, None]
-    inside = ((points > edges[:, :2]) & (points < edges[:, 2:])).all(axis=3)
-    covered: Bools = (inside & (edges[:, 3] > edges[:, 3, None])[:, None]).any(axis=2)
+    left, top, right, bottom = corners(boxes).T
+    x, y = (boxes[:, None, :2] + boxes[:, None, 2:] * _PAST_EDGES).transpose(2, 0, 1)[..., None]
+    lowest = np.maximum(y, bottom[:, None, None])
+    covered: Bools = ((x > left) & (x < right) & (y > top) & (lowest < bottom)).any(axis=2)
     return covered
 
 

@@ -19,7 +19,8 @@ def inverses(matrices: Floats) -> Floats:
 
 
 def times(matrices: Floats, vectors: Floats) -> Floats:
-    return (matrices @ vectors[..., None])[..., 0]
+    products: Floats = np.einsum("nij,nj->ni", matrices, vectors)
+    return products
 
 
 def outers(vectors: Floats) -> Floats:

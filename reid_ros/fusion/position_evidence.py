@@ -19,6 +19,8 @@ _FLOOR_SIGMA_M = 0.4
 _FADING = 0.75
 # The motion filter allows for hard manoeuvres. Most vehicles out of sight just drive on.
 _STEADY = 0.4
+RULED_OUT = -4.0
+"""Nothing makes up for this much disagreement in position, so nothing else is computed."""
 _JUMP_CHI2 = 25.0
 # Neighbours' velocities differ by about this much.
 _TRAFFIC_SIGMA_MPS = 3.0
@@ -93,7 +95,8 @@ class PositionEvidence:
         # A prediction is the same guess in every frame, so it doesn't add up.
         by_prediction = np.where(known, np.minimum(before, 0) + ratios, np.nan)[lost]
         evidence[lost] = lost_evidence(world, rows[lost], columns[lost], by_prediction)
-        evidence += np.where(own | ~known, 0, _velocity_ratios(world, links))
+        open_ = ~own & known & (evidence > RULED_OUT)
+        evidence[open_] += _velocity_ratios(world, links[open_])
 
         if barred.any():
             # Their best link stands in for a merge, so that their camera can find its way back.
