@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent
 PACKAGE = ElementTree.parse(ROOT / "package.xml").getroot()
 # ROS 2 Jazzy. Unpinned, these wheels would be Kilted's.
 ROS_WHEELS = ["ros-rclpy[fastrtps]==7.1.6", "ros-sensor-msgs==5.3.6", "cv-bridge"]
-TEST_TOOLS = ["import-linter", "mypy", "pytest", "pytest-xdist", "ruff", "types-PyYAML"]
+TEST_TOOLS = ["import-linter", "mypy", "pytest", "ruff", "types-PyYAML"]
 
 
 class BuildMessages(build_ext):

@@ -25,8 +25,6 @@ _log = logging.getLogger(__name__)
 class Site:
     def __init__(self, file: CamerasFile | None = None, uncalibrated: bool = False) -> None:
         self.file = file or CamerasFile(cameras={})
-        self.faults: dict[str, str] = {}
-        """For each camera that has lacked its calibration for a while, why."""
         self.expects_calibration = True
         """Whether a camera without a lens is worth a warning."""
         self.readers: dict[str, Callable[[str, Message], None]] = {
@@ -40,6 +38,7 @@ class Site:
         self._uncalibrated = uncalibrated
         self._infos: dict[str, Message] = {}
         self._trees: dict[str, PoseHistory] = {"": PoseHistory()}
+        self._said: dict[str, str] = {}
         self._lacking_since_ns: dict[str, int] = {}
 
     def require_known(self, cameras: list[str]) -> None:
@@ -150,11 +149,11 @@ class Site:
     def _note(self, camera: str, stamp: int, fault: str | None) -> None:
         if fault is None:
             self._lacking_since_ns.pop(camera, None)
-            self.faults.pop(camera, None)
+            self._said.pop(camera, None)
         elif stamp - self._lacking_since_ns.setdefault(camera, stamp) >= _PATIENCE_NS:
-            if self.faults.get(camera) != fault:
+            if self._said.get(camera) != fault:
                 _log.warning("%s: %s Until then it counts as uncalibrated.", camera, fault)
-            self.faults[camera] = fault
+            self._said[camera] = fault
 
 
 def _vehicle_of(topic: str) -> str:

@@ -1,11 +1,13 @@
 """Puts reports on one time axis, whatever their cameras' clocks say."""
 
+import logging
 from collections.abc import Mapping
 from statistics import median_low
 
 from reid_ros.fusion.synchronizer import ReportSet
 
 _WILD_NS = 5_000_000_000
+_log = logging.getLogger(__name__)
 
 
 class Timeline:
@@ -13,8 +15,7 @@ class Timeline:
         self.now_ns = 0
         """The time of the latest moment."""
         self.origin_ns = 0
-        self.wild: set[str] = set()
-        """Cameras whose last stamp was so far from the others' that its arrival stands in."""
+        self._warned: set[str] = set()
         self._delays_ns: dict[str, int] = {}
         self._usual_ns = 0
         self._started = False
@@ -36,10 +37,16 @@ class Timeline:
         # What was usual breaks a tie, so that one of two cameras can't outvote the other.
         usual = median_low([*delays.values(), *[self._usual_ns] * (1 - len(delays) % 2)])
         self._delays_ns, self._usual_ns = delays, usual
-        self.wild = {name for name, delay in delays.items() if abs(delay - usual) > _WILD_NS}
-        stamps = [
-            at - (usual if name in self.wild else delays[name]) for name, at in arrivals.items()
-        ]
+        wild = {name for name, delay in delays.items() if abs(delay - usual) > _WILD_NS}
+        for name in sorted(wild - self._warned):
+            self._warned.add(name)
+            _log.warning(
+                "%s: its stamps are %+.0f s from the other cameras', so its reports count at "
+                "their arrival. Synchronize its clock.",
+                name,
+                (usual - delays[name]) / 1e9,
+            )
+        stamps = [at - (usual if name in wild else delays[name]) for name, at in arrivals.items()]
 
         newest = max(stamps, default=moment.closed_ns - usual)
         restarted = not self._started or newest < self.now_ns - _WILD_NS

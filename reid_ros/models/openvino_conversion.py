@@ -1,6 +1,8 @@
 """Converts a model from torch to OpenVINO's format."""
 
 import warnings
+from contextlib import redirect_stdout
+from io import StringIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,7 +25,8 @@ def convert(model: Model, path: Path) -> None:
         examples = [torch.zeros(1 if fixed else 2, size.height, size.width, 3, dtype=torch.uint8)]
     else:
         examples = [torch.zeros(2, width) for width in network.input_widths]  # type: ignore[union-attr]
-    with warnings.catch_warnings(action="ignore"), torch.no_grad():
+    # NNCF draws progress bars on standard output, which may be a result.
+    with warnings.catch_warnings(action="ignore"), torch.no_grad(), redirect_stdout(StringIO()):
         converted = openvino.convert_model(
             with_preprocessing(network, model.card),
             example_input=tuple(examples),

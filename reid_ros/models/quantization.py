@@ -1,6 +1,5 @@
 """int8 for a network's convolutions, with no data to ship or download."""
 
-import logging
 from typing import Any
 
 import cv2
@@ -17,7 +16,6 @@ _LEAVES = 6000
 def quantized(model: Any, size: Preprocessing) -> Any:
     """The OpenVINO model with its backbone in int8. Attention is sensitive, and stays in floats."""
     nncf = import_nncf()
-    nncf.set_log_level(logging.ERROR)
     nncf.disable_logging()
     random = np.random.default_rng(0)
     pictures = [_dead_leaves(random, size.width, size.height)[None] for _ in range(_PICTURES)]

@@ -45,10 +45,12 @@ class ResultWriter:
 
     def write(self, moment: Moment) -> None:
         seen, vehicles = moment.observations, moment.vehicles
+        # A spreadsheet would run such a name as a formula.
+        names = ["'" * name.startswith(tuple("=+-@\t\r")) + name for name in moment.cameras]
         self._detections.writerows(
             zip(
                 seen.stamps_ns.tolist(),
-                [moment.cameras[index] for index in seen.cameras.tolist()],
+                [names[index] for index in seen.cameras.tolist()],
                 seen.vehicle_ids.tolist(),
                 *seen.boxes.round(2).T.tolist(),
                 seen.scores.round(4).tolist(),
