@@ -22,16 +22,16 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         out = Path(sys.argv[1] if len(sys.argv) > 1 else scratch)
         for scene in SCENES:
-            command = [sys.executable, "-m", "reid_ros", "replay", data / "scenes" / scene / "bag"]
-            subprocess.run([*command, "--out", out / scene], check=True)
+            command = [sys.executable, "-m", "reid_ros", "replay", f"{data}/scenes/{scene}/bag"]
+            subprocess.run([*command, "--out", str(out / scene)], check=True)
         peak_gb = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 2**20
         print(f"Peak memory: {peak_gb:.2f} GB")
         for scene in SCENES:
             summary = json.loads((out / scene / "summary.json").read_text())
             peer = [
                 sys.executable,
-                data / "tools/peers.py",
-                data / "scenes" / scene / "bag",
+                f"{data}/tools/peers.py",
+                f"{data}/scenes/{scene}/bag",
                 "plain",
             ]
             plain_ms = json.loads(subprocess.check_output(peer, stderr=subprocess.DEVNULL))["plain"]

@@ -1,5 +1,6 @@
 """Scores a folder of results against a labelled scene."""
 
+import math
 from pathlib import Path
 
 from reid_ros.cameras.cameras_file import read_cameras_file
@@ -31,7 +32,7 @@ def score(scene: Path, out: Path, since_s: float = 0.0) -> dict[str, float | Non
         figures |= box_figures(labels[labels.stamps_ns >= start_ns], found, site)
         repeated += len(found) - len({*zip(found.cameras, found.stamps_ns, found.ids, strict=True)})
     if world:
-        listed = read_ground_rows(out / VEHICLES, "vehicle_id")
+        listed = read_ground_rows(out / VEHICLES, "vehicle_id", blank=math.nan)
         listed = listed[listed.stamps_ns >= start_ns]
         figures |= list_figures(world[world.stamps_ns >= start_ns], listed, site)
         repeated += len(listed) - len({*zip(listed.stamps_ns, listed.ids, strict=True)})

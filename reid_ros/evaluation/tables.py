@@ -39,13 +39,13 @@ def read_box_rows(path: Path, id_column: str) -> BoxRows:
     return BoxRows(stamps, cameras, _ids(table, id_column), boxes_of(table), _ignored(table))
 
 
-def read_ground_rows(path: Path, id_column: str) -> GroundRows:
+def read_ground_rows(path: Path, id_column: str, blank: float | None = None) -> GroundRows:
     table = read_csv(path, ("stamp_ns", id_column, "x", "y"))
     moving = "vx" in table and "vy" in table
     return GroundRows(
         table.integers("stamp_ns"),
         _ids(table, id_column),
-        table.numbers("x", "y", blank=np.nan),
+        table.numbers("x", "y", blank=blank),
         table.numbers("vx", "vy", blank=0.0) if moving else np.zeros((len(table), 2)),
         _ignored(table),
     )

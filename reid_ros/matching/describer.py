@@ -52,7 +52,7 @@ class Describer:
         rows = np.flatnonzero(facing & [crop.shape[1] >= min_width for crop in crops])
         if not len(rows):
             return nothing
-        boxes, found = self.windshield_boxes([crops[row] for row in rows])
+        boxes, found = self.windshield_boxes([crops[row] for row in rows.tolist()])
         usable = found & (boxes[:, 2] >= min_width)
         windshields = [
             cut_out(crops[row], box[None])[0]

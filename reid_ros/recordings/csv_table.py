@@ -60,7 +60,7 @@ class CsvTable:
         for row in np.flatnonzero(wrong)[:1]:
             raise InputError(
                 f"{self.path}, line {self.lines[row]}: {name} {rule}, "
-                f"but is '{self.columns[name][row]}'."
+                f"but is {self.columns[name][row]!r}."
             )
 
     def _number(self, cell: str) -> float:
