@@ -15,9 +15,9 @@ _TRIED = 150
 _REFINED = 6
 _GATES_M = (6.0, 4.0, 3.0, 2.5, 2.0)
 _SCALES = (0.4, 2.5)
-_MIN_INLIERS = 40
+_MIN_INLIERS = 70
 # The vehicles that must agree, and the share of the boxes that they must explain.
-_IF_ALIKE = (4, 0.4)
+_IF_ALIKE = (4, 0.45)
 _BY_PATHS_ALONE = (10, 0.7)
 _ALIKE = 0.3
 _CLEAR_LEAD = 1.5
