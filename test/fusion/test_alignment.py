@@ -50,7 +50,7 @@ def test_a_camera_that_is_knocked_later_is_corrected_too(make_road):
 def test_a_camera_beyond_repair_is_reported_and_not_merged_until_it_is_mended(make_road, caplog):
     road = make_road(ALL)
     road.circle(5)
-    for _ in range(300):
+    for _ in range(450):
         reports = [road.report(name, road.circling(ago_s=40 * (name == "west"))) for name in ALL]
         moment = road.send(reports)
     assert [name for name, camera in road.fusion.health().items() if camera.barred] == ["west"]

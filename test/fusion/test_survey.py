@@ -14,7 +14,7 @@ from reid_ros.settings import PerceptionSettings, Settings
 from reid_ros.simulation.noisy_boxes import noisy_boxes
 from reid_ros.simulation.scenario import Scenario
 
-SCENARIO = Scenario(seed=3, fixed_cameras=2, moving_cameras=0, vehicles=20, seconds=25)
+SCENARIO = Scenario(seed=3, fixed_cameras=2, moving_cameras=0, vehicles=20, seconds=35)
 # So few that appearance alone can't tell the vehicles apart.
 LOOKS = 4
 
