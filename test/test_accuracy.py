@@ -1,4 +1,4 @@
-"""Accuracy is a regression test. Each floor is a little below the figure in docs/benchmarks.md."""
+"""Accuracy is a regression test. Each floor is a little below the figure reached."""
 
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.site import Site
@@ -38,5 +38,5 @@ def test_cityflow(real_data, tmp_path):
 
 
 def test_a_roadside_camera_and_a_car(real_data, tmp_path):
-    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40}
+    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40, "idf1": 0.75}
     assert_reaches(real_data / "scenes/v2i", tmp_path, **floors)
