@@ -1,24 +1,27 @@
-"""int8 for a network's convolutions, with no data to ship or download."""
+"""int8 for a network's convolutions, with no data to ship or download.
 
+It runs as a program of its own, from one .xml file to another.
+"""
+
+import sys
 from typing import Any
 
 import cv2
 import numpy as np
 
 from reid_ros.arrays import Pixels
-from reid_ros.models.openvino_import import import_nncf
-from reid_ros.models.preprocessing import Preprocessing
+from reid_ros.models.openvino_import import import_nncf, openvino
 
 _PICTURES = 6
 _LEAVES = 6000
 
 
-def quantized(model: Any, size: Preprocessing) -> Any:
+def quantized(model: Any) -> Any:
     """The OpenVINO model with its backbone in int8. Attention is sensitive, and stays in floats."""
     nncf = import_nncf()
-    nncf.disable_logging()
+    height, width = (side.get_length() for side in model.input(0).partial_shape[1:3])
     random = np.random.default_rng(0)
-    pictures = [_dead_leaves(random, size.width, size.height)[None] for _ in range(_PICTURES)]
+    pictures = [_dead_leaves(random, width, height)[None] for _ in range(_PICTURES)]
     return nncf.quantize(
         model,
         nncf.Dataset(pictures),
@@ -40,3 +43,12 @@ def _dead_leaves(random: np.random.Generator, width: int, height: int) -> Pixels
         leaf = cv2.boxPoints((centre, sides, random.uniform(0, 180))).astype(np.int32)
         cv2.fillConvexPoly(picture, leaf, colour.clip(0, 255).tolist(), cv2.LINE_AA)
     return np.asarray(cv2.GaussianBlur(picture, (0, 0), random.uniform(0.4, 1.5)), np.uint8)
+
+
+if __name__ == "__main__":
+    # NNCF would import torch, for nothing.
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    source, target = sys.argv[1:]
+    openvino.save_model(
+        quantized(openvino.Core().read_model(source)), target, compress_to_fp16=False
+    )

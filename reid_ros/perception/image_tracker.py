@@ -47,7 +47,7 @@ class ImageTracker:
         age_ns = stamp_ns - tracks.stamps_ns
         in_last_image = (tracks.stamps_ns == self._last_ns) & (age_ns <= 3 * self._timeout_ns)
         tracks.keep((age_ns >= 0) & ((age_ns <= self._timeout_ns) | in_last_image))
-        self._last_ns = stamp_ns
+        just_seen, self._last_ns = tracks.stamps_ns == self._last_ns, stamp_ns
 
         seen = np.hstack([centres(detections.boxes), np.log(detections.boxes[:, 2:])])
         dt = (stamp_ns - tracks.stamps_ns)[:, None] / 1e9
@@ -61,7 +61,10 @@ class ImageTracker:
 
         surprise = ((seen - expected[:, None]) / units[:, None]) ** 2 / spread[:, None]
         # Heavy tails, since a box jumps when something covers a part of its vehicle.
-        cost = 3 * np.log1p(surprise / 5).sum(2) + np.log(spread / _JITTER**2).sum(1)[:, None] / 2
+        cost = 3 * np.log1p(surprise / 5).sum(2)
+        # However slow the camera, what was in its last image is likely to be in this one.
+        vagueness = np.log(spread / _JITTER**2).sum(1) / 2
+        cost += np.where(just_seen, np.minimum(vagueness, _NEW_TRACK_COST), vagueness)[:, None]
         # A sure track goes on with a sure box sooner than with a doubtful neighbour.
         cost -= _NEW_TRACK_COST + 3 * np.outer(tracks.scores, detections.scores)
         rows, columns = linear_sum_assignment(np.minimum(cost, 0))
