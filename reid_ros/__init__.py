@@ -4,4 +4,3 @@ from pkgutil import extend_path
 
 # When a checkout shadows an installed copy, the generated reid_ros.msg must still be found.
 __path__ = extend_path(__path__, __name__)
-__version__ = "0.1.0"

@@ -13,7 +13,7 @@ _MAX_ABSORBED = 16
 _PATIENCE = 10.0
 _ELDER_S = 1.0
 _MAX_GALLERY = 500
-# What the vehicle that has been watched for longer knows better.
+# In a merge, these come from the vehicle whose motion is better known.
 _MOTION = (
     "states",
     "covariances",
