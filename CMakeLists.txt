@@ -19,7 +19,7 @@ include(cmake/drop_foreign_includes.cmake)
 install(DIRECTORY reid_ros training DESTINATION ${PYTHON_INSTALL_DIR}
   PATTERN "__pycache__" EXCLUDE PATTERN "*.so" EXCLUDE PATTERN "msg" EXCLUDE)
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
-foreach(node fusion_node perception_node player_node recorder_node)
+foreach(node fusion_node perception_node player_node recorder_node viewer_node)
   install(PROGRAMS scripts/node DESTINATION lib/${PROJECT_NAME} RENAME ${node})
 endforeach()
 install(PROGRAMS scripts/reid DESTINATION bin)

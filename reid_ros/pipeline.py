@@ -16,11 +16,13 @@ from reid_ros.stage_times import StageTimes
 
 
 class Pipeline:
-    """Without models it takes boxes only."""
+    """Without a detector it takes boxes and reports only."""
 
     def __init__(self, settings: Settings, models: Bundle | None) -> None:
         self.device = choose_device(settings.device) if models else "cpu"
-        self.perception = Perception(settings, models, self.device) if models else None
+        self.perception = None
+        if models and "detector" in models:
+            self.perception = Perception(settings, models, self.device)
         self.fusion = Fusion(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()
         self._reporter = Reporter(settings.perception)
@@ -48,7 +50,7 @@ class Pipeline:
                     report = self._reporter.report(
                         frame.camera, frame.stamp_ns, frame.geometry, frame.detections
                     )
-                yield frame.stamp_ns, report
+                yield frame.arrival_ns, report
                 continue
             assert self.perception is not None
             if frame.camera in batch or len(batch) == self.perception.batch_size:

@@ -28,6 +28,12 @@ class PerceptionSettings(_Section):
     min_crop_px: int = Field(
         default=20, ge=1, description="A box whose longer side is shorter gets no descriptor."
     )
+    spot_check_s: float = Field(
+        default=30.0,
+        ge=0,
+        le=86400,
+        description="How often the large detector checks a site's own on one image. 0 is never.",
+    )
 
 
 class FusionSettings(_Section):

@@ -1,9 +1,11 @@
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from reid_ros.ros.launcher import private_graph
 from reid_ros.simulation.scenario import Scenario
@@ -34,6 +36,15 @@ def boxes_scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("boxes")
     write_scene(Scenario(seed=6, seconds=12), folder, render=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("needs Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,11 @@ import sys
 
 import typer
 
+from reid_ros.cli.adapt import adapt
+from reid_ros.cli.calibrate import calibrate
 from reid_ros.cli.demo import demo
 from reid_ros.cli.evaluate import evaluate
+from reid_ros.cli.fetch import fetch
 from reid_ros.cli.launch import launch
 from reid_ros.cli.play import play
 from reid_ros.cli.replay import replay
@@ -21,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, launch, play, replay, evaluate, train, search):
+for command in (demo, launch, play, replay, evaluate, calibrate, adapt, fetch, train, search):
     app.command()(command)
 
 

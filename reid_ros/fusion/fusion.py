@@ -42,7 +42,7 @@ class Fusion:
         self._synchronizer = Synchronizer(settings)
         self._timeline = Timeline()
         self._alignment = Alignment()
-        self._survey = Survey()
+        self.survey = Survey()
         self._publication = Publication(settings.existence_probability, first_id)
         self._start_anew()
 
@@ -66,16 +66,16 @@ class Fusion:
         self._coverage = Coverage()
         self._association.start_anew()
         self._alignment.start_anew()
-        self._survey.start_anew()
+        self.survey.start_anew()
 
     def _fuse(self, closed: ReportSet) -> Moment:
         health = self.health()
         clocks = {name: camera.clock_offset_s for name, camera in health.items()}
         times_s, restarted = self._timeline.advance(closed, clocks)
         for name, camera in health.items():
-            if camera.barred and self._survey.unlearn(name):
+            if camera.barred and self.survey.unlearn(name):
                 self._alignment.forget(name)
-        reports, remapped = self._survey.placed(closed.reports)
+        reports, remapped = self.survey.placed(closed.reports)
         closed = replace(closed, reports=reports)
         if remapped:
             self._alignment = Alignment()
@@ -95,7 +95,7 @@ class Fusion:
             weighing = self._association.weigh(world, self._alignment.barred(world))
             self._alignment.teach(world, weighing.agreement)
             if self._settings.evidence != "appearance":
-                self._survey.watch(world, reports, seen, weighing.links, weighing.parts[:, SIAMESE])
+                self.survey.watch(world, reports, seen, weighing.links, weighing.parts[:, SIAMESE])
             self._association.decide(world, weighing)
         motion.correct(world.vehicles, world.tracks, world.now_s)
         for report in closed.reports:
@@ -103,5 +103,5 @@ class Fusion:
         live = np.array([name in closed.live for name in world.cameras], bool)
         update_existence(world, self._coverage, live & ~self._alignment.barred(world), dt)
         return self._publication.moment(
-            world, closed, seen, self._timeline, mapped=not self._survey.own_map
+            world, closed, seen, self._timeline, mapped=not self.survey.own_map
         )

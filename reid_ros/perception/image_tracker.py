@@ -31,7 +31,7 @@ class _Tracks(Table):
 
 class ImageTracker:
     def __init__(self, timeout_s: float) -> None:
-        self._timeout_ns = timeout_s * 1e9
+        self.timeout_ns = timeout_s * 1e9
         self._last_ns = 0
         self._next_id = 1
         self._tracks = self._started(np.zeros((0, 4)), np.zeros(0), 0)
@@ -45,8 +45,8 @@ class ImageTracker:
         """(N,) the track id of each box."""
         tracks = self._tracks
         age_ns = stamp_ns - tracks.stamps_ns
-        in_last_image = (tracks.stamps_ns == self._last_ns) & (age_ns <= 3 * self._timeout_ns)
-        tracks.keep((age_ns >= 0) & ((age_ns <= self._timeout_ns) | in_last_image))
+        in_last_image = (tracks.stamps_ns == self._last_ns) & (age_ns <= 3 * self.timeout_ns)
+        tracks.keep((age_ns >= 0) & ((age_ns <= self.timeout_ns) | in_last_image))
         just_seen, self._last_ns = tracks.stamps_ns == self._last_ns, stamp_ns
 
         seen = np.hstack([centres(detections.boxes), np.log(detections.boxes[:, 2:])])

@@ -68,6 +68,19 @@ class Perception:
             describe(crops, self._describer, self._settings.fusion.rerank)
             return [self._described(report) for report, _ in tracked]
 
+    def retune(self, settings: Settings) -> None:
+        """Takes new thresholds between two batches."""
+        self._settings, self._reporter.settings = settings, settings.perception
+        for tracker in self._reporter.trackers.values():
+            tracker.timeout_ns = settings.perception.track_timeout_s * 1e9
+
+    def warnings(self) -> dict[str, str]:
+        """For each camera that its detector is going blind on, what to tell the user."""
+        return {}
+
+    def close(self) -> None:
+        """Ends the background work."""
+
     def _view(self, frame: Frame) -> _View | None:
         try:
             picture = frame.picture()

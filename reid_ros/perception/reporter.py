@@ -21,16 +21,16 @@ class Reporter:
         self, settings: PerceptionSettings, run_id: int = 0, even_score: float = EVEN_SCORE
     ) -> None:
         self.trackers = defaultdict[str, ImageTracker](
-            lambda: ImageTracker(settings.track_timeout_s)
+            lambda: ImageTracker(self.settings.track_timeout_s)
         )
-        self._min_score = settings.min_score
+        self.settings = settings
         self._even_score = even_score
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()
 
     def wanted(self, geometry: CameraGeometry, found: Detections) -> Bools:
         """Which boxes are sure enough, and outside the camera's ignore polygons."""
-        wanted = found.scores >= self._min_score
+        wanted = found.scores >= self.settings.min_score
         for polygon in geometry.ignore:
             outline = polygon.astype(np.float32)
             wanted &= np.array(

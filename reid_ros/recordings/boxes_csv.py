@@ -28,6 +28,10 @@ class BoxFrame:
     geometry: CameraGeometry
     detections: Detections
 
+    @property
+    def arrival_ns(self) -> int:
+        return self.stamp_ns
+
 
 def boxes_of(table: CsvTable) -> Floats:
     boxes = table.numbers(*_BOX)
