@@ -11,10 +11,10 @@ from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.labels import LABELS
+from reid_ros.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.recordings.csv_table import CsvTable, read_csv
 from reid_ros.report import Detections
 
-MAX_BOXES_PER_IMAGE = 1000
 _BOX = ("x", "y", "w", "h")
 _POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
 # After this many empty images every track has ended, so a night's gap costs no more.
@@ -27,10 +27,11 @@ class BoxFrame:
     stamp_ns: int
     geometry: CameraGeometry
     detections: Detections
+    delay_ns: int = 0
 
     @property
     def arrival_ns(self) -> int:
-        return self.stamp_ns
+        return self.stamp_ns + self.delay_ns
 
 
 def boxes_of(table: CsvTable) -> Floats:

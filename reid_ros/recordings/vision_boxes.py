@@ -1,0 +1,61 @@
+"""Reads a vision_msgs/Detection2DArray by its fields, in every layout since ROS 1."""
+
+import logging
+from functools import lru_cache
+
+import numpy as np
+
+from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.cameras.site import Site
+from reid_ros.cameras.topics import is_rectified
+from reid_ros.errors import InputError
+from reid_ros.labels import LABELS
+from reid_ros.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.recordings.boxes_csv import BoxFrame
+from reid_ros.report import Detections
+
+# COCO's 80 classes, counted from 0 as YOLO does.
+_COCO = {"2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}
+_OTHER_NAMES = {"vehicle": "car", "van": "car", "lorry": "truck", "motorbike": "motorcycle"}
+_log = logging.getLogger(__name__)
+
+
+def box_frame_of(
+    camera: str, topic: str, message: Message, arrival_ns: int, site: Site
+) -> BoxFrame:
+    """Its vehicles, each by its likeliest class. Raises InputError if it can't be trusted."""
+    if len(message.detections) > MAX_BOXES_PER_IMAGE:
+        raise InputError(f"{topic} has over {MAX_BOXES_PER_IMAGE} boxes in one message.")
+    rows = []
+    for detection in message.detections:
+        guesses = [getattr(result, "hypothesis", result) for result in detection.results]
+        if not guesses:
+            continue
+        best = max(guesses, key=lambda guess: guess.score)
+        name = best.class_id if hasattr(best, "class_id") else str(best.id)
+        if (label := _label_of(topic, name)) is not None:
+            box = detection.bbox
+            centre = getattr(box.center, "position", box.center)
+            rows.append((centre.x, centre.y, box.size_x, box.size_y, best.score, label))
+    table = np.array(rows, float).reshape(-1, 6)
+    if not ((table[:, 4] >= 0) & (table[:, 4] <= 1)).all():
+        raise InputError(f"{topic} has a score that is not between 0 and 1.")
+    table = table[np.isfinite(table).all(axis=1) & (table[:, 2:4] > 0).all(axis=1)]
+    table[:, :2] -= table[:, 2:4] / 2
+    found = Detections(table[:, :4], table[:, 4], table[:, 5].astype(np.int64))
+    stamp = stamp_ns(message.header.stamp) or arrival_ns
+    geometry = site.geometry(camera, stamp, message.header.frame_id, is_rectified(topic))
+    return BoxFrame(camera, stamp, geometry, found, arrival_ns - stamp)
+
+
+@lru_cache(maxsize=4096)
+def _label_of(topic: str, class_id: str) -> int | None:
+    """Says once what it makes of each class, since a wrong numbering would go unseen."""
+    name = class_id.strip().lower()
+    name = (_COCO | _OTHER_NAMES).get(name, name)
+    if name not in LABELS:
+        _log.info("%s: dropping boxes of the class %r, which is no vehicle.", topic, class_id)
+        return None
+    if class_id.isdecimal():
+        _log.info("%s: taking the class %s for COCO's '%s'.", topic, class_id, name)
+    return LABELS.index(name)
