@@ -1,15 +1,18 @@
 """Image messages to BGR pictures."""
 
 from functools import cache
+from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin
 
 from reid_ros.arrays import Pixels
 from reid_ros.cameras.message_fields import Message
+from reid_ros.limits import MAX_IMAGE_SIDE_PX
 
 # Bytes per pixel, and OpenCV's conversion. OpenCV names a Bayer pattern by its second row.
 _ENCODINGS: dict[str, tuple[int, int | None]] = {
@@ -30,6 +33,16 @@ _ENCODINGS: dict[str, tuple[int, int | None]] = {
     "bayer_gbrg8": (1, cv2.COLOR_BayerGR2BGR),
     "bayer_grbg8": (1, cv2.COLOR_BayerGB2BGR),
 }
+_REDUCTIONS = {
+    8: cv2.IMREAD_REDUCED_COLOR_8,
+    4: cv2.IMREAD_REDUCED_COLOR_4,
+    2: cv2.IMREAD_REDUCED_COLOR_2,
+}
+_HEADER_READERS = {
+    b"\xff\xd8": JpegImagePlugin.JpegImageFile,
+    b"\x89P": PngImagePlugin.PngImageFile,
+    b"BM": BmpImagePlugin.BmpImageFile,
+}
 
 
 class CorruptImageError(Exception):
@@ -40,21 +53,53 @@ def decode_image(message: Message) -> Pixels:
     """An Image or a CompressedImage, from rclpy or from a bag."""
     if hasattr(message, "encoding"):
         return _raw(message)
-    return _compressed(message.data, f"its format says '{message.format}'")
+    return decode_encoded(bytes(message.data), f"its format says '{message.format}'")
 
 
 def decode_file(path: Path) -> Pixels:
-    return _compressed(path.read_bytes(), path.name)
+    return decode_encoded(path.read_bytes(), path.name)
 
 
-def _compressed(content: bytes, detail: str) -> Pixels:
-    data = np.frombuffer(content, np.uint8)
+def is_jpeg(content: bytes) -> bool:
+    return content.startswith(b"\xff\xd8")
+
+
+def encoded_size(content: bytes, detail: str = "its header is damaged") -> tuple[int, int]:
+    """The width and height, from the header alone, so that a huge image costs nothing."""
+    try:
+        width, height = _HEADER_READERS[content[:2]](BytesIO(content)).size
+    except (KeyError, OSError, SyntaxError, ValueError):
+        raise CorruptImageError(f"not a JPEG or PNG ({detail})") from None
+    _check_size(width, height)
+    return width, height
+
+
+def decode_encoded(content: bytes, detail: str = "its data is damaged") -> Pixels:
+    encoded_size(content, detail)
+    return _decoded(content, cv2.IMREAD_COLOR, detail)
+
+
+def decode_reduced(jpeg: bytes, needed: tuple[int, int]) -> tuple[Pixels, tuple[int, int]]:
+    """The picture, halved as often as `needed` allows, and its full width and height."""
+    width, height = encoded_size(jpeg)
+    spare = min(width / needed[0], height / needed[1])
+    flags = next((flag for by, flag in _REDUCTIONS.items() if by <= spare), cv2.IMREAD_COLOR)
+    return _decoded(jpeg, flags, "its data is damaged"), (width, height)
+
+
+def _decoded(content: bytes, flags: int, detail: str) -> Pixels:
     # The calibration is of the sensor's rows and columns, whatever way up EXIF says they are.
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    picture = cv2.imdecode(data, flags) if len(data) else None
+    picture = cv2.imdecode(np.frombuffer(content, np.uint8), flags | cv2.IMREAD_IGNORE_ORIENTATION)
     if picture is None:
         raise CorruptImageError(f"not a JPEG or PNG ({detail})")
     return np.asarray(picture, np.uint8)
+
+
+def _check_size(width: int, height: int) -> None:
+    if max(width, height) > MAX_IMAGE_SIDE_PX:
+        raise CorruptImageError(
+            f"{width}x{height} pixels is over the limit of {MAX_IMAGE_SIDE_PX} a side"
+        )
 
 
 def _raw(message: Message) -> Pixels:
@@ -64,6 +109,7 @@ def _raw(message: Message) -> Pixels:
         )
     depth, conversion = _ENCODINGS[message.encoding]
     height, width, step = message.height, message.width, message.step
+    _check_size(width, height)
     if not 0 < height * width * depth <= height * step <= len(message.data):
         raise CorruptImageError(f"{len(message.data)} bytes don't hold {width}x{height} pixels")
     # Some builds of cv_bridge misread padded rows and refuse several encodings, but all of

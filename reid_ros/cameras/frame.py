@@ -20,6 +20,8 @@ class Frame:
     geometry: CameraGeometry
     picture: Callable[[], Pixels]
     """Decodes the image, so that one that is dropped costs nothing. May raise CorruptImageError."""
+    encoded: Callable[[], bytes] | None = None
+    """The bytes of a compressed image. A JPEG's can be decoded smaller, or on a GPU."""
 
 
 def frame_of(topic: str, image: Message, arrival_ns: int, site: Site) -> Frame:
@@ -27,4 +29,5 @@ def frame_of(topic: str, image: Message, arrival_ns: int, site: Site) -> Frame:
     camera = camera_name(topic)
     stamp = stamp_ns(image.header.stamp) or arrival_ns
     geometry = site.geometry(camera, stamp, image.header.frame_id, is_rectified(topic))
-    return Frame(camera, stamp, arrival_ns, geometry, partial(decode_image, image))
+    encoded = None if hasattr(image, "encoding") else partial(bytes, image.data)
+    return Frame(camera, stamp, arrival_ns, geometry, partial(decode_image, image), encoded)

@@ -40,6 +40,8 @@ class Perception:
     def __init__(self, settings: Settings, models: Bundle, device: Device, run_id: int = 0) -> None:
         self.times = StageTimes()
         self.corrupt: Counter[str] = Counter()
+        self.faults: dict[str, str] = {}
+        """Why each camera's last corrupt image couldn't be read."""
         self.device = device
         # On a CPU a batch is no faster, and its first frames would only wait for its last.
         self.batch_size = _GPU_BATCH if device == "cuda" else 1
@@ -88,6 +90,7 @@ class Perception:
             if not self.corrupt[frame.camera]:
                 _log.warning("%s: skipping images that can't be read: %s.", frame.camera, error)
             self.corrupt[frame.camera] += 1
+            self.faults[frame.camera] = str(error)
             return None
         geometry = frame.geometry.resized(picture.shape[1], picture.shape[0])
         if not looks_down(geometry):
