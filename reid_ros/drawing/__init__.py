@@ -1,0 +1,1 @@
+"""What viewers show: annotated pictures, and shapes on the map."""
