@@ -1,18 +1,23 @@
 """Perception and fusion joined, as replay runs them."""
 
+import os
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import choose_device
-from reid_ros.perception.perception import Perception
+from reid_ros.models.runtime import Cores, choose_device
+from reid_ros.perception.perception import Look, Perception
 from reid_ros.perception.reporter import Reporter
+from reid_ros.prefetch import prefetched
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
+
+# More images side by side would cost memory, and wait for the one thread that fuses them.
+_MAX_STREAMS = 4
 
 
 class Pipeline:
@@ -20,9 +25,17 @@ class Pipeline:
 
     def __init__(self, settings: Settings, models: Bundle | None) -> None:
         self.device = choose_device(settings.device) if models else "cpu"
+        cores = len(os.sched_getaffinity(0))
+        self._streams = min(cores, _MAX_STREAMS) if self.device == "cpu" else 1
         self.perception = None
         if models and "detector" in models:
-            self.perception = Perception(settings, models, self.device)
+            self.perception = Perception(
+                settings,
+                models,
+                self.device,
+                detecting=Cores(streams=self._streams),
+                describing=Cores(threads=max(cores // _MAX_STREAMS, 1)),
+            )
         self.fusion = Fusion(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()
         self._reporter = Reporter(settings.perception)
@@ -43,23 +56,47 @@ class Pipeline:
 
     def reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
         """Each with the time of its arrival."""
+        perception, batches = self.perception, self._batches(frames)
+
+        def look(batch: list[Frame] | BoxFrame) -> list[Look] | BoxFrame:
+            if isinstance(batch, BoxFrame):
+                return batch
+            assert perception is not None
+            return perception.look(batch)
+
+        # A GPU works ahead by itself, and its graphs belong to one thread.
+        ahead = perception and self.device == "cpu"
+        try:
+            for seen in prefetched(look, batches, self._streams) if ahead else map(look, batches):
+                yield from self._reported(seen)
+        finally:
+            if perception:
+                perception.close()
+
+    def _batches(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[list[Frame] | BoxFrame]:
+        """In their order, with one frame of a camera in a batch at most."""
+        size = self.perception.batch_size if self.perception else 1
         batch: dict[str, Frame] = {}
         for frame in frames:
-            if isinstance(frame, BoxFrame):
-                with self.times.of("track"):
-                    report = self._reporter.report(
-                        frame.camera, frame.stamp_ns, frame.geometry, frame.detections
-                    )
-                yield frame.arrival_ns, report
-                continue
-            assert self.perception is not None
-            if frame.camera in batch or len(batch) == self.perception.batch_size:
-                yield from self._perceive(batch)
+            if batch and (
+                isinstance(frame, BoxFrame) or frame.camera in batch or len(batch) == size
+            ):
+                yield list(batch.values())
                 batch = {}
-            batch[frame.camera] = frame
-        yield from self._perceive(batch)
+            if isinstance(frame, BoxFrame):
+                yield frame
+            else:
+                batch[frame.camera] = frame
+        if batch:
+            yield list(batch.values())
 
-    def _perceive(self, batch: dict[str, Frame]) -> Iterator[tuple[int, CameraReport]]:
-        if self.perception and batch:
-            for report in self.perception.process(list(batch.values())):
-                yield batch[report.camera].arrival_ns, report
+    def _reported(self, seen: list[Look] | BoxFrame) -> list[tuple[int, CameraReport]]:
+        if isinstance(seen, BoxFrame):
+            with self.times.of("track"):
+                report = self._reporter.report(
+                    seen.camera, seen.stamp_ns, seen.geometry, seen.detections
+                )
+            return [(seen.arrival_ns, report)]
+        assert self.perception is not None
+        arrivals_ns = [look.view.frame.arrival_ns for look in seen]
+        return list(zip(arrivals_ns, self.perception.report(seen), strict=True))

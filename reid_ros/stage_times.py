@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import Lock
 from time import perf_counter
 
 
 class StageTimes:
     def __init__(self) -> None:
         self.seconds: defaultdict[str, float] = defaultdict(float)
+        """Stages that run side by side add up to more than the time that passed."""
+        self._lock = Lock()
 
     @contextmanager
     def of(self, stage: str) -> Iterator[None]:
@@ -16,4 +19,5 @@ class StageTimes:
         try:
             yield
         finally:
-            self.seconds[stage] += perf_counter() - start
+            with self._lock:
+                self.seconds[stage] += perf_counter() - start

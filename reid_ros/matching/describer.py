@@ -4,63 +4,64 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Floats32, Ints, Pixels
+from reid_ros.arrays import Bools, Floats, Floats32, Ints
 from reid_ros.boxes import from_corners
 from reid_ros.labels import UNKNOWN_VIEWPOINT, VIEWPOINTS
 from reid_ros.models.bundle import Bundle, Role
-from reid_ros.models.preprocessing import cut_out
-from reid_ros.models.runtime import Device, Runner, load_runner
+from reid_ros.models.preprocessing import Picture, cut_out
+from reid_ros.models.runtime import ALL_CORES, Cores, Device, Runner, load_runner
 
 _ROLES: tuple[Role, ...] = ("embedding", "viewpoint", "windshield", "fine")
+
+
+def faces_camera(viewpoints: Ints) -> Bools:
+    facing: Bools = (viewpoints != UNKNOWN_VIEWPOINT) & (viewpoints != VIEWPOINTS.index("side"))
+    return facing
 
 
 class Describer:
     """Every method takes at least one crop."""
 
-    def __init__(self, models: Bundle, device: Device) -> None:
+    def __init__(self, models: Bundle, device: Device, cores: Cores = ALL_CORES) -> None:
         self._models = models
         self._runners: dict[Role, Runner] = {
-            role: load_runner(models[role], device) for role in _ROLES if role in models
+            role: load_runner(models[role], device, cores) for role in _ROLES if role in models
         }
+        self.min_windshield_px = np.inf
+        """The width from which a windshield is described."""
+        if "fine" in models and "windshield" in models:
+            self.min_windshield_px = models["fine"].card.thresholds["min_width_px"]
 
-    def coarse(self, crops: Sequence[Pixels]) -> Floats32:
+    def coarse(self, crops: Sequence[Picture]) -> Floats32:
         """(N, D) descriptors of whole vehicles."""
-        return self._run("embedding", crops)
+        return self._runners["embedding"].on_pictures(crops)
 
-    def viewpoints(self, crops: Sequence[Pixels], coarse: Floats32) -> Ints:
+    def viewpoints(self, crops: Sequence[Picture], coarse: Floats32) -> Ints:
         """(N,) indices into VIEWPOINTS."""
         if "viewpoint" not in self._runners:
             return np.full(len(crops), UNKNOWN_VIEWPOINT)
         if self._models["viewpoint"].card.preprocessing is None:
             return np.asarray(self._runners["viewpoint"](coarse).argmax(1))
-        return np.asarray(self._run("viewpoint", crops).argmax(1))
+        return np.asarray(self._runners["viewpoint"].on_pictures(crops).argmax(1))
 
-    def windshield_boxes(self, crops: Sequence[Pixels]) -> tuple[Floats, Bools]:
+    def windshield_boxes(self, crops: Sequence[Picture]) -> tuple[Floats, Bools]:
         """(N, 4) boxes in each crop's own pixels, and (N,) whether a windshield was found."""
-        found = self._run("windshield", crops).astype(float)
+        found = self._runners["windshield"].on_pictures(crops).astype(float)
         sizes = np.array([crop.shape[1::-1] for crop in crops])
         boxes = from_corners(found[:, :4].clip(0, 1) * np.tile(sizes, 2))
         return boxes, found[:, 4] >= self._models["windshield"].card.thresholds["min_score"]
 
-    def fine(self, crops: Sequence[Pixels], viewpoints: Ints) -> tuple[Ints, Floats32]:
+    def fine(self, crops: Sequence[Picture], viewpoints: Ints) -> tuple[Ints, Floats32]:
         """(M,) the crops that show a usable windshield, and (M, D) its descriptors."""
         nothing = np.zeros(0, np.int64), np.zeros((0, 0), np.float32)
-        if "fine" not in self._runners or "windshield" not in self._runners:
-            return nothing
-        min_width = self._models["fine"].card.thresholds["min_width_px"]
-        facing = (viewpoints != UNKNOWN_VIEWPOINT) & (viewpoints != VIEWPOINTS.index("side"))
-        rows = np.flatnonzero(facing & [crop.shape[1] >= min_width for crop in crops])
+        wide = np.array([crop.shape[1] >= self.min_windshield_px for crop in crops])
+        rows = np.flatnonzero(faces_camera(viewpoints) & wide)
         if not len(rows):
             return nothing
         boxes, found = self.windshield_boxes([crops[row] for row in rows.tolist()])
-        usable = found & (boxes[:, 2] >= min_width)
+        usable = found & (boxes[:, 2] >= self.min_windshield_px)
         windshields = [
             cut_out(crops[row], box[None])[0]
             for row, box in zip(rows[usable].tolist(), boxes[usable], strict=True)
         ]
-        return (rows[usable], self._run("fine", windshields)) if windshields else nothing
-
-    def _run(self, role: Role, pictures: Sequence[Pixels]) -> Floats32:
-        preprocessing = self._models[role].card.preprocessing
-        assert preprocessing is not None
-        return self._runners[role](preprocessing.batch(pictures))
+        return (rows[usable], self._runners["fine"].on_pictures(windshields)) if windshields else nothing

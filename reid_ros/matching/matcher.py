@@ -4,7 +4,7 @@ import numpy as np
 
 from reid_ros.arrays import Floats, Floats32
 from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import Device, load_runner
+from reid_ros.models.runtime import ONE_CORE, Device, load_runner
 
 # More pairs at once would only fall out of the processor's cache.
 _PAIRS_PER_CALL = 4096
@@ -12,7 +12,8 @@ _PAIRS_PER_CALL = 4096
 
 class Matcher:
     def __init__(self, models: Bundle, device: Device) -> None:
-        self._run = load_runner(models["matcher"], device)
+        # Waking a second thread takes longer than a moment's pairs do.
+        self._run = load_runner(models["matcher"], device, ONE_CORE)
         self._symmetric = bool(models["matcher"].card.thresholds.get("symmetric"))
 
     def logits(self, a: Floats32 | Floats, b: Floats32 | Floats) -> Floats32:

@@ -34,6 +34,10 @@ class ModelCard(BaseModel):
     weights: str | None = Field(default=None, pattern=r"^[\w-]+\.safetensors$")
     """Absent for a model that comes from the hub."""
     cpu: Literal["openvino", "openvino_int8", "torch"] = "openvino"
+    quantized: str | None = Field(default=None, pattern=r"^[\w-]+\.safetensors$")
+    """The int8 version that was checked against the weights, which the CPU runs in their place."""
+    cameras: dict[str, float] | None = None
+    """Of a site's detector: for each camera, the share of the large detector's boxes it found."""
     thresholds: dict[str, float] = {}
     training_data: str = ""
     figures: dict[str, float] = {}
@@ -54,6 +58,10 @@ class Model:
     @property
     def weights(self) -> Path | None:
         return self.folder / self.card.weights if self.card.weights else None
+
+    @property
+    def files(self) -> list[Path]:
+        return [self.folder / name for name in (self.card.weights, self.card.quantized) if name]
 
     @cached_property
     def hash(self) -> str:
@@ -77,8 +85,9 @@ def read_bundle(folder: Path) -> Bundle:
         raise invalid(path, error) from None
     bundle = {role: Model(card, folder) for role, card in manifest.models.items()}
     for role, model in bundle.items():
-        if model.weights and not model.weights.is_file():
-            raise InputError(f"{model.weights} is missing, and {MANIFEST} names it as the {role}.")
+        for file in model.files:
+            if not file.is_file():
+                raise InputError(f"{file} is missing, and {MANIFEST} names it as the {role}.")
     return bundle
 
 

@@ -3,14 +3,19 @@
 import hashlib
 import logging
 import os
+import threading
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 
-from reid_ros.arrays import Floats32
+from reid_ros.arrays import Floats32, Pixels
 from reid_ros.models.bundle import Model
 from reid_ros.models.openvino_import import openvino
-from reid_ros.models.runtime import Batch
+from reid_ros.models.preprocessing import Picture
+from reid_ros.models.quantized_file import read_quantized
+from reid_ros.models.runtime import Batch, Cores
 
 # Raised whenever a change to a network or to the conversion outdates what is cached.
 _CONVERSION_VERSION = 1
@@ -21,24 +26,48 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reid_ros"
 
 
-class OpenVinoRunner:
-    def __init__(self, model: Model) -> None:
-        key = f"{model.hash} {model.card.cpu} {openvino.__version__} {_CONVERSION_VERSION}"
-        path = cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.xml"
-        if not path.exists():
-            _log.info("Compiling %s for this CPU. This happens once.", model.card.architecture)
-            from reid_ros.models.openvino_conversion import convert
+def converted_path(model: Model) -> Path:
+    key = f"{model.hash} {model.card.cpu} {openvino.__version__} {_CONVERSION_VERSION}"
+    return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.xml"
 
-            convert(model, path)
-        compiled = openvino.Core().compile_model(path, "CPU")
-        self._request = compiled.create_infer_request()
-        self._one_at_a_time = compiled.input(0).partial_shape.is_static
+
+def read_converted(model: Model) -> Any:
+    """The model in OpenVINO's own form."""
+    if model.card.quantized:
+        return read_quantized(model.folder / model.card.quantized)
+    path = converted_path(model)
+    if not path.exists():
+        _log.info("Compiling %s for this CPU. This happens once.", model.card.architecture)
+        from reid_ros.models.openvino_conversion import convert
+
+        convert(model, path)
+    return openvino.Core().read_model(path)
+
+
+class OpenVinoRunner:
+    def __init__(self, model: Model, cores: Cores) -> None:
+        # Pinned threads of two nodes, or of two networks, would fight over the first cores.
+        options = {
+            "INFERENCE_NUM_THREADS": cores.threads,
+            "NUM_STREAMS": str(cores.streams),
+            "ENABLE_CPU_PINNING": False,
+        }
+        self._compiled = openvino.Core().compile_model(read_converted(model), "CPU", options)
+        self._one_at_a_time = self._compiled.input(0).partial_shape.is_static
+        self._size = model.card.preprocessing
+        self._own = threading.local()
 
     def __call__(self, *batches: Batch) -> Floats32:
         if self._one_at_a_time:
             return np.concatenate([self._infer([item[None]]) for item in batches[0]])
         return self._infer(list(batches))
 
+    def on_pictures(self, pictures: Sequence[Picture]) -> Floats32:
+        assert self._size is not None
+        return self(self._size.batch(cast(Sequence[Pixels], pictures)))
+
     def _infer(self, batches: list[Batch]) -> Floats32:
-        output: Floats32 = self._request.infer(batches, share_inputs=True)[0]
+        if not hasattr(self._own, "request"):
+            self._own.request = self._compiled.create_infer_request()
+        output: Floats32 = self._own.request.infer(batches, share_inputs=True)[0]
         return output

@@ -1,6 +1,7 @@
 """How pictures become a network's input, for training and inference alike."""
 
 from collections.abc import Sequence
+from typing import Any, Protocol, Self, TypeVar
 
 import cv2
 import numpy as np
@@ -8,6 +9,18 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from reid_ros.arrays import Floats, Pixels
 from reid_ros.boxes import corners
+
+
+class Picture(Protocol):
+    """Pixels, or a DevicePicture."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, part: Any, /) -> Self | Any: ...
+
+
+AnyPicture = TypeVar("AnyPicture", bound=Picture)
 
 
 class Preprocessing(BaseModel):
@@ -24,14 +37,16 @@ class Preprocessing(BaseModel):
         """Pictures of any size to one (N, height, width, 3) array."""
         batch = np.empty((len(pictures), self.height, self.width, 3), np.uint8)
         for picture, slot in zip(pictures, batch, strict=True):
-            # Averaging is slow, and only strong shrinking aliases without it.
-            shrinks = picture.shape[1] > 2 * self.width or picture.shape[0] > 2 * self.height
-            method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+            method = cv2.INTER_AREA if self.shrinks_strongly(picture.shape) else cv2.INTER_LINEAR
             cv2.resize(picture, (self.width, self.height), slot, interpolation=method)
         return batch
 
+    def shrinks_strongly(self, shape: tuple[int, ...]) -> bool:
+        """Averaging is slow, and only strong shrinking aliases without it."""
+        return shape[1] > 2 * self.width or shape[0] > 2 * self.height
 
-def cut_out(picture: Pixels, boxes: Floats) -> list[Pixels]:
+
+def cut_out(picture: AnyPicture, boxes: Floats) -> list[AnyPicture]:
     """The part of `picture` under each box: a view, and never empty."""
     height, width = picture.shape[:2]
     edges = corners(boxes).round().astype(int).clip(0, (width - 1, height - 1, width, height))

@@ -1,24 +1,45 @@
 """Chooses where networks run, and hands them out as plain functions of arrays."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
 from reid_ros.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Model
+from reid_ros.models.preprocessing import Picture
 
 Device = Literal["cpu", "cuda"]
-Runner = Callable[..., Floats32]
-"""A network: batches in, one batch out. Pictures go in as `Preprocessing.batch` makes them."""
 Batch = NDArray[Any]
 
 # A desktop GPU, a Jetson, and a GPU under WSL.
 _GPU_FILES = (Path("/dev/nvidiactl"), Path("/dev/nvgpu"), Path("/dev/nvmap"), Path("/dev/dxg"))
 _log = logging.getLogger(__name__)
+
+
+class Runner(Protocol):
+    def __call__(self, *batches: Batch) -> Floats32:
+        """Batches in, one batch out. Pictures go in as `Preprocessing.batch` makes them."""
+
+    def on_pictures(self, pictures: Sequence[Picture]) -> Floats32:
+        """Of any size, and at least one."""
+
+
+@dataclass(frozen=True)
+class Cores:
+    """A network's share of the CPU."""
+
+    threads: int = 0
+    """0 is all that there are."""
+    streams: int = 1
+    """How many calls, from as many threads, run side by side."""
+
+
+ALL_CORES, ONE_CORE = Cores(), Cores(threads=1)
 
 
 def choose_device(wanted: Device | Literal["auto"] = "auto") -> Device:
@@ -36,11 +57,20 @@ def choose_device(wanted: Device | Literal["auto"] = "auto") -> Device:
     return "cpu"
 
 
-def load_runner(model: Model, device: Device) -> Runner:
+def is_ready(model: Model, device: Device) -> bool:
+    """Whether loading it needs no conversion, which for a large one takes minutes."""
+    if device != "cpu" or model.card.cpu == "torch":
+        return True
+    from reid_ros.models.openvino_runner import converted_path
+
+    return bool(model.card.quantized) or converted_path(model).exists()
+
+
+def load_runner(model: Model, device: Device, cores: Cores = ALL_CORES) -> Runner:
     if device == "cpu" and model.card.cpu != "torch":
         from reid_ros.models.openvino_runner import OpenVinoRunner
 
-        return OpenVinoRunner(model)
+        return OpenVinoRunner(model, cores)
     from reid_ros.models.torch_runner import TorchRunner
 
     return TorchRunner(model, device)

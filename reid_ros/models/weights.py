@@ -28,15 +28,17 @@ class Normalize(nn.Module):
 
     mean: Tensor
     std: Tensor
+    order: Tensor
 
     def __init__(self, preprocessing: Preprocessing) -> None:
         super().__init__()
         for name in ("mean", "std"):
             values = 255 * torch.tensor(getattr(preprocessing, name)).view(3, 1, 1)
             self.register_buffer(name, values, persistent=False)
+        self.register_buffer("order", torch.tensor([2, 1, 0]), persistent=False)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        planes = pictures[..., [2, 1, 0]].permute(0, 3, 1, 2)
+        planes = pictures.index_select(3, self.order).permute(0, 3, 1, 2)
         return (planes.to(self.mean.dtype) - self.mean) / self.std
 
 

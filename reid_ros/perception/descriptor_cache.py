@@ -4,18 +4,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Floats32, Ints, Pixels
+from reid_ros.arrays import Floats, Floats32, Ints
 from reid_ros.boxes import ious
 from reid_ros.labels import UNKNOWN_VIEWPOINT
-from reid_ros.matching.describer import Describer
-from reid_ros.models.preprocessing import cut_out
+from reid_ros.matching.describer import Describer, faces_camera
+from reid_ros.models.preprocessing import Picture, cut_out
+from reid_ros.perception.views import View
 from reid_ros.report import NO_STAMP, Descriptors
 
 _CHANGED_IOU = 0.7
-_MIN_INTERVAL_NS = 150_000_000
+# The first looks decide a merge, and later ones only confirm it.
+_FIRST_LOOKS = 3
+_FIRST_INTERVAL_NS, _LATER_INTERVAL_NS = 150_000_000, 500_000_000
 # A vehicle that waits may have been half hidden when it was described.
 _MAX_INTERVAL_NS = 3_000_000_000
 _SHARPER_WINDSHIELD = 1.3
+_TURN_NS = 1_000_000_000
+# Of the vehicle's box.
+_WIDEST_WINDSHIELD = 0.7
 
 
 @dataclass
@@ -23,19 +29,30 @@ class _Entry:
     box: Floats = field(default_factory=lambda: np.zeros(4))
     stamp_ns: int = NO_STAMP
     coarse: Floats32 | None = None
+    looks: int = 0
     viewpoint: int = UNKNOWN_VIEWPOINT
+    viewpoint_ns: int = NO_STAMP
     searched_width: float = 0.0
     """Of the widest crop from this viewpoint that a windshield was looked for in."""
     fine_stamp_ns: int = NO_STAMP
     fine: Floats32 | None = None
 
+    def is_due(self, stamp_ns: int, changed: bool) -> bool:
+        interval_ns = _FIRST_INTERVAL_NS if self.looks < _FIRST_LOOKS else _LATER_INTERVAL_NS
+        waited_ns = abs(stamp_ns - self.stamp_ns)
+        return not self.looks or waited_ns >= (interval_ns if changed else _MAX_INTERVAL_NS)
+
 
 @dataclass(frozen=True)
 class Crop:
-    picture: Pixels
+    view: View
+    picture: Picture
     box: Floats
-    stamp_ns: int
     entry: _Entry
+
+    @property
+    def is_sharper(self) -> bool:
+        return bool(self.box[2] > _SHARPER_WINDSHIELD * self.entry.searched_width)
 
 
 class DescriptorCache:
@@ -47,16 +64,14 @@ class DescriptorCache:
     def keep(self, track_ids: Ints) -> None:
         self._entries = {id_: self._entries.get(id_) or _Entry() for id_ in track_ids.tolist()}
 
-    def outdated(self, picture: Pixels, boxes: Floats, ids: Ints, stamp_ns: int) -> list[Crop]:
+    def outdated(self, view: View, boxes: Floats, ids: Ints) -> list[Crop]:
         entries = [self._entries[id_] for id_ in ids.tolist()]
         moved = ious(boxes, np.reshape([e.box for e in entries], (-1, 4))).diagonal() < _CHANGED_IOU
+        stamp_ns = view.frame.stamp_ns
+        due = [row for row, entry in enumerate(entries) if entry.is_due(stamp_ns, moved[row])]
         return [
-            Crop(crop, box, stamp_ns, entry)
-            for crop, box, entry, changed in zip(
-                cut_out(picture, boxes), boxes, entries, moved, strict=True
-            )
-            if stamp_ns - entry.stamp_ns >= (_MIN_INTERVAL_NS if changed else _MAX_INTERVAL_NS)
-            or entry.coarse is None
+            Crop(view, picture, boxes[row], entries[row])
+            for row, picture in zip(due, view.crops(boxes[due]), strict=True)
         ]
 
     def read(self, ids: Ints, hashes: tuple[str, str]) -> tuple[Ints, Descriptors, Descriptors]:
@@ -73,27 +88,45 @@ def describe(crops: list[Crop], describer: Describer, windshields: bool) -> None
     """Fills the crops' cache entries, in one batch for all cameras."""
     if not crops:
         return
-    pictures = [crop.picture for crop in crops]
-    coarse = describer.coarse(pictures)
-    viewpoints = describer.viewpoints(pictures, coarse)
-    sharper = []
-    for crop, vector, viewpoint in zip(crops, coarse, viewpoints.tolist(), strict=True):
+    for crop, vector in zip(crops, describer.coarse([c.picture for c in crops]), strict=True):
+        entry = crop.entry
+        entry.box, entry.stamp_ns, entry.coarse = crop.box, crop.view.frame.stamp_ns, vector
+        entry.looks += 1
+    wide = [
+        crop
+        for crop in crops
+        if windshields
+        and _WIDEST_WINDSHIELD * crop.box[2] >= describer.min_windshield_px
+        and (crop.is_sharper or abs(crop.entry.stamp_ns - crop.entry.viewpoint_ns) >= _TURN_NS)
+    ]
+    if wide and (facing := _turned(wide, describer)):
+        _describe_windshields(facing, describer)
+
+
+def _turned(crops: list[Crop], describer: Describer) -> list[Crop]:
+    """Notes their viewpoints. Returns those that may show a better windshield than before."""
+    coarse = np.array([crop.entry.coarse for crop in crops])
+    viewpoints = describer.viewpoints([crop.picture for crop in crops], coarse)
+    facing = []
+    for crop, viewpoint, faces in zip(
+        crops, viewpoints.tolist(), faces_camera(viewpoints), strict=True
+    ):
         entry = crop.entry
         if viewpoint != entry.viewpoint:
             entry.searched_width, entry.fine, entry.fine_stamp_ns = 0.0, None, NO_STAMP
-        entry.box, entry.stamp_ns = crop.box, crop.stamp_ns
-        entry.coarse, entry.viewpoint = vector, viewpoint
-        if windshields and crop.box[2] > _SHARPER_WINDSHIELD * entry.searched_width:
+        entry.viewpoint, entry.viewpoint_ns = viewpoint, entry.stamp_ns
+        if crop.is_sharper:
             entry.searched_width = crop.box[2]
-            sharper.append(crop)
-    if sharper:
-        facing = np.array([crop.entry.viewpoint for crop in sharper])
-        rows, vectors = describer.fine([crop.picture for crop in sharper], facing)
-        for row, vector in zip(rows, vectors, strict=True):
-            sharper[row].entry.fine, sharper[row].entry.fine_stamp_ns = (
-                vector,
-                sharper[row].stamp_ns,
-            )
+            facing += [crop] * int(faces)
+    return facing
+
+
+def _describe_windshields(crops: list[Crop], describer: Describer) -> None:
+    pictures = [cut_out(crop.view.sharp_picture, crop.box[None])[0] for crop in crops]
+    rows, vectors = describer.fine(pictures, np.array([crop.entry.viewpoint for crop in crops]))
+    for row, vector in zip(rows, vectors, strict=True):
+        entry = crops[row].entry
+        entry.fine, entry.fine_stamp_ns = vector, entry.stamp_ns
 
 
 def _packed(model: str, rows: list[tuple[Floats32 | None, int]]) -> Descriptors:

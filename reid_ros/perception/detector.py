@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
+from reid_ros.arrays import Floats32
 from reid_ros.boxes import areas, clipped, intersections, ious
 from reid_ros.models.bundle import Model
-from reid_ros.models.runtime import Device, load_runner
-from reid_ros.report import Detections
+from reid_ros.models.runtime import ALL_CORES, Cores, Device, load_runner
+from reid_ros.perception.views import View
+from reid_ros.report import EVEN_SCORE, Detections
 
 _SAME_IOU = 0.6
 # A doubtful box that lies almost wholly in a surer one, or holds it, is a part or a group.
@@ -17,17 +18,18 @@ _SURE_SCORE = 0.9
 
 
 class Detector:
-    def __init__(self, model: Model, device: Device) -> None:
+    def __init__(self, model: Model, device: Device, cores: Cores = ALL_CORES) -> None:
         assert model.card.preprocessing is not None
-        self._preprocessing = model.card.preprocessing
-        self.size = self._preprocessing.width, self._preprocessing.height
-        self._run = load_runner(model, device)
+        self.size = model.card.preprocessing.width, model.card.preprocessing.height
+        self.even_score = model.card.thresholds.get("even_score", EVEN_SCORE)
+        self._runner = load_runner(model, device, cores)
 
-    def detect(self, pictures: Sequence[Pixels], min_score: float) -> list[Detections]:
-        outputs = self._run(self._preprocessing.batch(pictures))
+    def detect(self, views: Sequence[View], min_score: float) -> list[Detections]:
+        """Boxes in each view's own size."""
+        outputs = self._runner.on_pictures([view.picture for view in views]) if views else []
         return [
-            detections_of(output, picture.shape[1], picture.shape[0], min_score)
-            for output, picture in zip(outputs, pictures, strict=True)
+            detections_of(output, *view.size, min_score)
+            for output, view in zip(outputs, views, strict=True)
         ]
 
 
@@ -35,17 +37,18 @@ def detections_of(output: Floats32, width: int, height: int, min_score: float) -
     """A network's (queries, 8) output, as one box per vehicle, the surest first."""
     # A pickup that is half car and half truck is still surely a vehicle.
     scores = np.minimum(output[:, 4:].sum(axis=1, dtype=float), 1)
+    order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= min_score)]
+    output, scores = output[order], scores[order]
     boxes = output[:, :4].astype(float) * (width, height, width, height)
     boxes[:, :2] -= boxes[:, 2:] / 2
     found = Detections(clipped(boxes, width, height), scores, output[:, 4:].argmax(axis=1))
-    found = found[(scores >= min_score) & (found.boxes[:, 2:] >= 2).all(axis=1)]
-    found = found[np.argsort(-found.scores, kind="stable")]
+    found = found[(found.boxes[:, 2:] >= 2).all(axis=1)]
 
     area = areas(found.boxes)
     nested = intersections(found.boxes, found.boxes) > _NESTED_SHARE * np.minimum.outer(area, area)
     repeats = (ious(found.boxes, found.boxes) > _SAME_IOU) | (nested & (found.scores < _SURE_SCORE))
     kept = np.ones(len(found), bool)
-    for row in range(len(found)):
+    for row in np.flatnonzero(np.triu(repeats, 1).any(axis=1)).tolist():
         if kept[row]:
             kept[row + 1 :] &= ~repeats[row, row + 1 :]
     return found[kept]

@@ -1,74 +1,83 @@
 """From frames to reports: detect, follow in the image, describe."""
 
-import logging
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from reid_ros.arrays import Pixels
-from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import Frame
-from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.matching.describer import Describer
-from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import Device
+from reid_ros.models.bundle import SHIPPED, Bundle, read_bundle
+from reid_ros.models.runtime import ALL_CORES, Cores, Device
 from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
-from reid_ros.perception.panorama import Panorama, looks_down
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import EVEN_SCORE, CameraReport, Detections
+from reid_ros.perception.spot_check import SpotCheck
+from reid_ros.perception.views import View, Viewer
+from reid_ros.report import CameraReport, Detections
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
-_GPU_BATCH = 16
-_log = logging.getLogger(__name__)
+_GPU_BATCH = 32
 
 
 @dataclass(frozen=True)
-class _View:
-    """A frame as the networks see it."""
-
-    frame: Frame
-    geometry: CameraGeometry
-    picture: Pixels
-    panorama: Panorama | None
+class Look:
+    view: View
+    seen: Detections
 
 
 class Perception:
     """One set of models for any number of cameras."""
 
-    def __init__(self, settings: Settings, models: Bundle, device: Device, run_id: int = 0) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        models: Bundle,
+        device: Device,
+        run_id: int = 0,
+        detecting: Cores = ALL_CORES,
+        describing: Cores = ALL_CORES,
+    ) -> None:
         self.times = StageTimes()
-        self.corrupt: Counter[str] = Counter()
-        self.faults: dict[str, str] = {}
-        """Why each camera's last corrupt image couldn't be read."""
         self.device = device
         # On a CPU a batch is no faster, and its first frames would only wait for its last.
         self.batch_size = _GPU_BATCH if device == "cuda" else 1
         self._settings = settings
-        even_score = models["detector"].card.thresholds.get("even_score", EVEN_SCORE)
-        self._reporter = Reporter(settings.perception, run_id, even_score)
-        self._detector = Detector(models["detector"], device)
-        self._describer = Describer(models, device)
+        self._detector = Detector(models["detector"], device, detecting)
+        self._describer = Describer(models, device, describing)
+        in_torch = device == "cuda" or all(model.card.cpu == "torch" for model in models.values())
+        self.viewer = Viewer(self._detector.size, device if in_torch else None)
+        self.corrupt, self.faults = self.viewer.corrupt, self.viewer.faults
+        self._reporter = Reporter(settings.perception, run_id, self._detector.even_score)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""
         self._caches = defaultdict[str, DescriptorCache](DescriptorCache)
-        self._panoramas: dict[str, Panorama] = {}
+        self._spot_check = None
+        if (usual := models["detector"].card.cameras) is not None:
+            self._spot_check = SpotCheck(usual, read_bundle(SHIPPED)["detector"], device)
 
     def process(self, frames: Sequence[Frame]) -> list[CameraReport]:
         """One batch, with one frame of a camera at most. A corrupt one is counted and left out."""
+        return self.report(self.look(frames))
+
+    def look(self, frames: Sequence[Frame]) -> list[Look]:
+        """The part that doesn't depend on earlier frames, and so may run ahead on other threads."""
         with self.times.of("decode"):
-            views = [view for frame in frames if (view := self._view(frame))]
-        if not views:
-            return []
+            views = self.viewer.views(frames)
         with self.times.of("detect"):
-            pictures = [view.picture for view in views]
-            found = self._detector.detect(pictures, self._settings.perception.min_score)
+            found = self._detector.detect(views, self._settings.perception.min_score)
+        return list(map(Look, views, found))
+
+    def report(self, looks: Sequence[Look]) -> list[CameraReport]:
         with self.times.of("track"):
-            tracked = [self._track(*pair) for pair in zip(views, found, strict=True)]
+            tracked = [self._track(look) for look in looks]
         with self.times.of("describe"):
             crops = [crop for _, outdated in tracked for crop in outdated]
             describe(crops, self._describer, self._settings.fusion.rerank)
-            return [self._described(report) for report, _ in tracked]
+            reports = [self._described(report) for report, _ in tracked]
+        if self._spot_check:
+            pairs = zip((look.view.frame for look in looks), reports, strict=True)
+            self._spot_check.offer(pairs, self._settings.perception.spot_check_s)
+        return reports
 
     def retune(self, settings: Settings) -> None:
         """Takes new thresholds between two batches."""
@@ -77,38 +86,23 @@ class Perception:
             tracker.timeout_ns = settings.perception.track_timeout_s * 1e9
 
     def warnings(self) -> dict[str, str]:
-        """For each camera that its detector is going blind on, what to tell the user."""
-        return {}
+        """For each camera that its detector may be blind on, what to tell the user."""
+        return self._spot_check.warnings() if self._spot_check else {}
 
     def close(self) -> None:
-        """Ends the background work."""
+        """Waits for the work in the background."""
+        if self._spot_check:
+            self._spot_check.finish()
 
-    def _view(self, frame: Frame) -> _View | None:
-        try:
-            picture = frame.picture()
-        except CorruptImageError as error:
-            if not self.corrupt[frame.camera]:
-                _log.warning("%s: skipping images that can't be read: %s.", frame.camera, error)
-            self.corrupt[frame.camera] += 1
-            self.faults[frame.camera] = str(error)
-            return None
-        geometry = frame.geometry.resized(picture.shape[1], picture.shape[0])
-        if not looks_down(geometry):
-            return _View(frame, geometry, picture, None)
-        panorama = self._panoramas.get(frame.camera)
-        if panorama is None or not panorama.suits(geometry):
-            panorama = self._panoramas[frame.camera] = Panorama(geometry, *self._detector.size)
-        return _View(frame, geometry, panorama.unrolled(picture), panorama)
-
-    def _track(self, view: _View, found: Detections) -> tuple[CameraReport, list[Crop]]:
+    def _track(self, look: Look) -> tuple[CameraReport, list[Crop]]:
         """The report without descriptors, and the crops that it needs new ones of."""
-        camera, stamp_ns = view.frame.camera, view.frame.stamp_ns
-        found, boxes = view.panorama.rolled_up(found) if view.panorama else (found, found.boxes)
-        report = self._reporter.report(camera, stamp_ns, view.geometry, found)
+        view, camera = look.view, look.view.frame.camera
+        found, boxes = view.in_image(look.seen)
+        report = self._reporter.report(camera, view.frame.stamp_ns, view.geometry, found)
         cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
         cache.keep(self._reporter.trackers[camera].ids)
         large = boxes[:, 2:].max(axis=1, initial=0) >= self._settings.perception.min_crop_px
-        return report, cache.outdated(view.picture, boxes[large], report.track_ids[large], stamp_ns)
+        return report, cache.outdated(view, boxes[large], report.track_ids[large])
 
     def _described(self, report: CameraReport) -> CameraReport:
         viewpoints, coarse, fine = self._caches[report.camera].read(report.track_ids, self._hashes)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Bools
+from reid_ros.arrays import Bools, Floats
 from reid_ros.boxes import centres, corners
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.labels import UNKNOWN_VIEWPOINT
@@ -14,6 +14,16 @@ from reid_ros.report import EVEN_SCORE, CameraReport, Descriptors, Detections
 from reid_ros.settings import PerceptionSettings
 
 _BORDER_SHARE = 0.004
+
+
+def outside_ignored(geometry: CameraGeometry, boxes: Floats) -> Bools:
+    outside = np.ones(len(boxes), bool)
+    for polygon in geometry.ignore:
+        outline = polygon.astype(np.float32)
+        outside &= np.array(
+            [cv2.pointPolygonTest(outline, xy, False) < 0 for xy in centres(boxes)], bool
+        )
+    return outside
 
 
 class Reporter:
@@ -30,13 +40,7 @@ class Reporter:
 
     def wanted(self, geometry: CameraGeometry, found: Detections) -> Bools:
         """Which boxes are sure enough, and outside the camera's ignore polygons."""
-        wanted = found.scores >= self.settings.min_score
-        for polygon in geometry.ignore:
-            outline = polygon.astype(np.float32)
-            wanted &= np.array(
-                [cv2.pointPolygonTest(outline, xy, False) < 0 for xy in centres(found.boxes)], bool
-            )
-        return wanted
+        return (found.scores >= self.settings.min_score) & outside_ignored(geometry, found.boxes)
 
     def report(
         self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections

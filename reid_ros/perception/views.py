@@ -1,0 +1,105 @@
+"""Frames as the networks see them: decoded no larger than needed, and unrolled if need be."""
+
+import logging
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from reid_ros.arrays import Floats, Pixels
+from reid_ros.cameras.decoding import CorruptImageError, decode_reduced, encoded_size, is_jpeg
+from reid_ros.cameras.frame import Frame
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.models.preprocessing import Picture, cut_out
+from reid_ros.models.runtime import Device
+from reid_ros.perception.panorama import Panorama, looks_down
+from reid_ros.report import Detections
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class View:
+    frame: Frame
+    geometry: CameraGeometry
+    picture: Picture
+    size: tuple[int, int]
+    """The width and height that boxes are measured in. The picture may be a reduced one."""
+    panorama: Panorama | None = None
+
+    def crops(self, boxes: Floats) -> list[Picture]:
+        scale = np.divide(self.picture.shape[1::-1], self.size)
+        return cut_out(self.picture, boxes * np.tile(scale, 2))
+
+    @cached_property
+    def sharp_picture(self) -> Picture:
+        return self.picture if self.picture.shape[1::-1] == self.size else self.frame.picture()
+
+    def in_image(self, seen: Detections) -> tuple[Detections, Floats]:
+        """The detections in the camera's own image, and their boxes in the view."""
+        return self.panorama.rolled_up(seen) if self.panorama else (seen, seen.boxes)
+
+
+class Viewer:
+    """`needed` is the detector's size. With a `device`, pictures are torch's, and stay there."""
+
+    def __init__(self, needed: tuple[int, int], device: Device | None = None) -> None:
+        self.corrupt: Counter[str] = Counter()
+        self.faults: dict[str, str] = {}
+        """Why each camera's last corrupt image couldn't be read."""
+        self._needed, self._device = needed, device
+        self._panoramas: dict[str, Panorama] = {}
+
+    def views(self, frames: Sequence[Frame]) -> list[View]:
+        """A corrupt frame is counted and left out."""
+        if self._device is None:
+            return [view for frame in frames if (view := self._decoded(frame))]
+        from reid_ros.models.device_pictures import on_device
+
+        def moved(views: list[View]) -> list[View]:
+            images = cast(list[bytes | Pixels], [view.picture for view in views])
+            pictures = on_device(images, str(self._device))
+            return [replace(v, picture=p) for v, p in zip(views, pictures, strict=True)]
+
+        try:
+            return moved([v for frame in frames if (v := _undecoded(frame) or self._decoded(frame))])
+        except RuntimeError:
+            # One JPEG spoils its batch. OpenCV reads more kinds, and tells which one is corrupt.
+            return moved([view for frame in frames if (view := self._decoded(frame))])
+
+    def _decoded(self, frame: Frame) -> View | None:
+        try:
+            # A fisheye is unrolled from all its pixels, and a device takes pictures whole.
+            whole = self._device or looks_down(frame.geometry)
+            if not whole and frame.encoded and is_jpeg(content := frame.encoded()):
+                picture, size = decode_reduced(content, self._needed)
+            else:
+                picture = frame.picture()
+                size = picture.shape[1], picture.shape[0]
+        except CorruptImageError as error:
+            if not self.corrupt[frame.camera]:
+                _log.warning("%s: skipping images that can't be read: %s.", frame.camera, error)
+            self.corrupt[frame.camera] += 1
+            self.faults[frame.camera] = str(error)
+            return None
+        geometry = frame.geometry.resized(*size)
+        if not looks_down(geometry):
+            return View(frame, geometry, picture, size)
+        panorama = self._panoramas.get(frame.camera)
+        if panorama is None or not panorama.suits(geometry):
+            panorama = self._panoramas[frame.camera] = Panorama(geometry, *self._needed)
+        return View(frame, geometry, panorama.unrolled(picture), self._needed, panorama)
+
+
+def _undecoded(frame: Frame) -> View | None:
+    """A view that holds its JPEG in place of its picture, if a device can take it from there."""
+    if not frame.encoded or looks_down(frame.geometry) or not is_jpeg(content := frame.encoded()):
+        return None
+    try:
+        size = encoded_size(content)
+    except CorruptImageError:
+        return None
+    return View(frame, frame.geometry.resized(*size), cast(Picture, content), size)
