@@ -3,7 +3,7 @@
 import numpy as np
 
 from reid_ros.arrays import Floats
-from reid_ros.cameras.lens import Lens
+from reid_ros.cameras.lens import Lens, centred_lens
 
 # In image widths. A view from straight above leaves the focal length open.
 _FOCAL_RANGE = (0.25, 5.0)
@@ -33,13 +33,18 @@ def camera_behind(homography: Floats, width: int, height: int) -> tuple[Floats, 
     up = np.cross(east, north)
     up *= -np.sign(up @ ahead) / np.sqrt(np.linalg.norm(up))
     to_map = np.linalg.inv(np.column_stack([east, north, up]))
-    lens = Lens(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
-    return anchor - to_map @ ahead, lens, to_map
+    return anchor - to_map @ ahead, centred_lens(focal, width, height), to_map
+
+
+def ground_homography(origin: Floats, lens: Lens, to_map: Floats) -> Floats:
+    """The reverse of `camera_behind`. It knows no distortion."""
+    x, y, above = origin
+    onto_ground = np.array([[-above, 0, x], [0, -above, y], [0, 0, 1]])
+    homography: Floats = onto_ground @ to_map @ np.linalg.inv(lens.k)
+    return homography
 
 
 def lowered(homography: Floats, width: int, height: int, by_m: float) -> Floats:
     """The homography of the plane that lies `by_m` under this one's."""
-    (x, y, above), lens, to_map = camera_behind(homography, width, height)
-    onto_plane = np.array([[-above - by_m, 0, x], [0, -above - by_m, y], [0, 0, 1]])
-    lower: Floats = onto_plane @ to_map @ np.linalg.inv(lens.k)
-    return lower
+    origin, lens, to_map = camera_behind(homography, width, height)
+    return ground_homography(np.add(origin, (0, 0, by_m)), lens, to_map)

@@ -79,3 +79,8 @@ class Lens:
             ],
             axis=-1,
         )
+
+
+def centred_lens(focal_px: float, width: int, height: int) -> Lens:
+    """What is assumed of an unknown lens: square pixels, no distortion, its axis in the middle."""
+    return Lens(np.array([[focal_px, 0, width / 2], [0, focal_px, height / 2], [0, 0, 1]]))

@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 from reid_ros.arrays import Floats
 from reid_ros.boxes import areas, centres
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.cameras.lens import Lens
+from reid_ros.cameras.lens import centred_lens
 from reid_ros.cameras.pose import Pose
 from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.localization import USUAL_SIZES, Sightlines, locate
@@ -47,10 +47,8 @@ def self_calibrated(boxes: Floats, steps: Floats, width: int, height: int) -> Ca
         drop = 1 / np.linalg.norm(down)
         tilt, roll = np.arcsin(down[2] * drop), np.arctan2(down[0], down[1])
         rotation = Rotation.from_euler("XZ", [-np.pi / 2 - tilt, roll]).as_matrix()
-        lens = Lens(np.array([[focal, 0, width / 2], [0, focal, height / 2], [0, 0, 1]]))
-        return CameraGeometry(
-            width, height, lens, Pose(np.array([0, 0, drop + MIDDLE_HEIGHT_M]), rotation)
-        )
+        pose = Pose(np.array([0, 0, drop + MIDDLE_HEIGHT_M]), rotation)
+        return CameraGeometry(width, height, centred_lens(focal, width, height), pose)
 
     def misfit(geometry: CameraGeometry) -> float:
         """A wrong focal length tilts the view wrongly, and then boxes have the wrong shape."""

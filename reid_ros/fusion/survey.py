@@ -13,7 +13,7 @@ import numpy as np
 from reid_ros.arrays import Floats, Ints
 from reid_ros.boxes import areas, centres
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.cameras.homography import lowered
+from reid_ros.cameras.homography import ground_homography, lowered
 from reid_ros.fusion.intake import Sightings
 from reid_ros.fusion.links import Links
 from reid_ros.fusion.registration import Coincidences, register
@@ -78,6 +78,15 @@ class Survey:
                 )
             placed.append(report)
         return placed, replaced
+
+    def homographies(self) -> dict[str, CameraGeometry]:
+        """Every view that has been learnt, in the form that a cameras file can hold."""
+        found = dict(self._learnt)
+        for name, view in self._learnt.items():
+            if view.lens and view.pose:
+                homography = ground_homography(view.origin, view.lens, view.pose.rotation)
+                found[name] = CameraGeometry(view.width, view.height, homography=homography)
+        return found
 
     def unlearn(self, camera: str) -> bool:
         """Drops a learnt homography that has proved wrong. False if there is none."""

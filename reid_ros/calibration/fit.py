@@ -1,0 +1,124 @@
+"""Fits a camera to its ground points, and judges whether the result can be trusted."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+
+from reid_ros.arrays import Floats
+from reid_ros.calibration.resection import MIN_POINTS, Resection, resect
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.errors import InputError
+
+MAX_POINTS = 100
+_DOUBTFUL_MISFIT, _HOPELESS_MISFIT = 2.5, 8.0
+_HARMFUL_M = 1.0
+# A point is blamed if leaving it out helps this many times more than leaving out any other.
+_CLEAR_LEAD = 2.0
+_HUDDLED_SHARE = 0.2
+_USUAL_HEIGHTS_M = (1.0, 100.0)
+
+
+@dataclass(frozen=True)
+class GroundPoints:
+    names: list[str]
+    """What a message calls each, such as 'point 3'."""
+    pixels: Floats
+    places: Floats
+    """(N, 2) metres in the map."""
+    place_sigma_m: float
+
+
+@dataclass(frozen=True)
+class Fit:
+    points: GroundPoints
+    geometry: CameraGeometry | None
+    """Its heights count from the ground. A faulty one only serves to show the fault."""
+    fault: str = ""
+    """Why it must not be saved."""
+    advice: str = ""
+    culprit: int | None = None
+
+    @property
+    def landings(self) -> Floats:
+        """(N, 2) where the pixels land on the map."""
+        assert self.geometry is not None
+        return self.geometry.ground_points(self.points.pixels)
+
+    @property
+    def appearances(self) -> Floats:
+        """(N, 2) where the places appear in the picture."""
+        assert self.geometry is not None
+        return self.geometry.pixels(np.pad(self.points.places, ((0, 0), (0, 1))))
+
+    @property
+    def misses_m(self) -> Floats:
+        return np.asarray(np.hypot(*(self.landings - self.points.places).T))
+
+    @property
+    def misses_px(self) -> Floats:
+        return np.asarray(np.hypot(*(self.appearances - self.points.pixels).T))
+
+    @property
+    def summary(self) -> str:
+        assert self.geometry is not None
+        # A homography tells the height only roughly, and from straight above not at all.
+        kind = "homography"
+        if self.geometry.pose:
+            kind = f"pose {self.geometry.origin[2]:.1f} m above the road,"
+        return (
+            f"{kind} from {len(self.points.names)} points. Median residual "
+            f"{np.median(self.misses_m):.2f} m, {np.median(self.misses_px):.1f} px."
+        )
+
+
+def fit_camera(view: CameraGeometry, points: GroundPoints) -> Fit:
+    try:
+        found = resect(view, points.pixels, points.places, points.place_sigma_m)
+    except InputError as error:
+        return _blamed(view, points, np.inf) or Fit(points, None, str(error))
+    if not found.misfit > _DOUBTFUL_MISFIT:
+        return Fit(points, found.geometry, advice=_advice(found, points))
+    if blamed := _blamed(view, points, found.misfit):
+        return blamed
+    fit = Fit(points, found.geometry)
+    causes = "Check each pair, and that all lie on level road. " + (
+        "Is the lens's calibration right?"
+        if view.lens
+        else "A lens that bends straight lines needs its calibration."
+    )
+    text = f"the points disagree by up to {np.nanmax(fit.misses_px):.0f} px. {causes}"
+    if found.misfit > _HOPELESS_MISFIT or np.median(fit.misses_m) > _HARMFUL_M:
+        return Fit(points, found.geometry, fault=text)
+    return Fit(points, found.geometry, advice=text)
+
+
+def _blamed(view: CameraGeometry, points: GroundPoints, misfit: float) -> Fit | None:
+    """The fit of all points but one, if that one alone spoils it."""
+    trials = []
+    for row in range(len(points.names)):
+        pixels, places = (np.delete(both, row, 0) for both in (points.pixels, points.places))
+        with suppress(InputError):
+            trials.append((resect(view, pixels, places, points.place_sigma_m), row))
+    trials.sort(key=lambda trial: trial[0].misfit)
+    if not trials or not trials[0][0].misfit < _DOUBTFUL_MISFIT:
+        return None
+    (best, row), *rivals = trials
+    rival = min([misfit, *(other.misfit for other, _ in rivals)])
+    miss_m = Fit(points, best.geometry).misses_m[row]
+    if rival < max(_CLEAR_LEAD * best.misfit, _DOUBTFUL_MISFIT) or miss_m < _HARMFUL_M:
+        return None
+    how = "above the horizon" if np.isnan(miss_m) else f"{miss_m:.1f} m off"
+    fault = f"{points.names[row]} is {how}, going by the others. Correct it, or remove it."
+    return Fit(points, best.geometry, fault, culprit=row)
+
+
+def _advice(found: Resection, points: GroundPoints) -> str:
+    geometry = found.geometry
+    if geometry.pose and not _USUAL_HEIGHTS_M[0] < geometry.origin[2] < _USUAL_HEIGHTS_M[1]:
+        return "that is an unusual height for a camera. Is the map's scale right?"
+    if np.ptp(points.pixels, axis=0).max() < _HUDDLED_SHARE * geometry.width:
+        return "the points huddle together, so it may be far off elsewhere. Spread them out."
+    if len(points.names) < MIN_POINTS + 2:
+        return "so few points can hide a wrong one. Eight are good."
+    return ""

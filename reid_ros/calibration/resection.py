@@ -1,0 +1,135 @@
+"""Finds the pose or the homography under which ground points appear at their pixels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import least_squares
+from scipy.spatial.transform import Rotation
+
+from reid_ros.arrays import Floats
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.cameras.lens import Lens, centred_lens
+from reid_ros.cameras.pose import Pose
+from reid_ros.errors import InputError
+
+MIN_POINTS = 4
+# How well a person clicks: 2 px in a picture up to this wide, and in proportion beyond.
+_CLICK_PX, _CLICK_WIDTH = 2.0, 1280
+# Points whose spread across their line is less than this lie on it.
+_LINE_M, _LINE_SHARE, _LINE_CLICKS = 0.2, 0.01, 1.5
+_UNSEEN_PX = 1e4
+_HORIZON = (
+    "the points put some of the road behind the horizon. "
+    "Check that no two pairs are swapped, and that every point is on the ground."
+)
+
+
+@dataclass(frozen=True)
+class Resection:
+    geometry: CameraGeometry
+    misfit: float
+    """About 1 if the points are as good as careful clicks. NaN if none is left over to tell."""
+
+
+def resect(view: CameraGeometry, pixels: Floats, places: Floats, place_sigma_m: float) -> Resection:
+    """From (N, 2) pixels and their (N, 2) places: a pose if the view has a lens."""
+    if len(pixels) < MIN_POINTS:
+        raise InputError(
+            f"too few points: {len(pixels)}, and it takes {MIN_POINTS}. Eight are good."
+        )
+    lens = view.lens or centred_lens(view.width, view.width, view.height)
+    click_px = _CLICK_PX * max(view.width / _CLICK_WIDTH, 1)
+    rays = lens.rays(pixels)
+    rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+    _require_spread(rays * lens.k[0, 0] / click_px, places)
+
+    # Working about the points' middle keeps coordinates of UTM size out of the fit.
+    centre, unit_m = places.mean(axis=0), places.std(axis=0).max()
+    ground = np.column_stack([(places - centre) / unit_m, np.ones(len(places))])
+    start = _linear(rays, ground)
+    matrix_of = _rigid(start) if view.lens else _projective(start)
+    freedoms = 6 if view.lens else 8
+    weights = _weights(lens, start, ground, click_px, place_sigma_m / unit_m)
+
+    def errors(step: Floats) -> Floats:
+        off = np.nan_to_num(lens.pixels(ground @ matrix_of(step).T) - pixels, nan=_UNSEEN_PX)
+        return np.asarray(weights @ off[..., None]).ravel()
+
+    best = least_squares(errors, np.zeros(freedoms), method="lm", max_nfev=500)
+    matrix = matrix_of(best.x)
+    if view.lens:
+        east, north, middle = matrix.T
+        to_map = np.array([east, north, np.cross(east, north)])
+        pose = Pose(np.append(centre, 0) - unit_m * to_map @ middle, to_map)
+        geometry = CameraGeometry(view.width, view.height, lens, pose)
+    else:
+        to_places = np.array([[unit_m, 0, centre[0]], [0, unit_m, centre[1]], [0, 0, 1]])
+        homography = to_places @ np.linalg.inv(lens.k @ matrix)
+        geometry = CameraGeometry(view.width, view.height, homography=homography)
+    if not geometry.origin[2] > 0 or np.isnan(geometry.ground_points(pixels)).any():
+        raise InputError(_HORIZON)
+    spare = pixels.size - freedoms
+    return Resection(geometry, float(np.sqrt(2 * best.cost / spare)) if spare else np.nan)
+
+
+def _require_spread(rays: Floats, places: Floats) -> None:
+    """`rays` are as long as makes their unit one click. One point off a line is not enough."""
+    if np.ptp(places, axis=0).max() < 1:
+        raise InputError("the points lie within 1 m of each other. Is the map's scale right?")
+    count = len(places) - 1
+    others = np.nonzero(~np.eye(count + 1, dtype=bool))[1].reshape(-1, count)
+    centred = places[others] - places[others].mean(axis=1, keepdims=True)
+    along, across = np.linalg.svd(centred, compute_uv=False).T / count**0.5
+    off_plane = np.linalg.svd(rays[others], compute_uv=False)[:, 2] / count**0.5
+    for where, flat in (
+        ("on the map", across < np.maximum(_LINE_M, _LINE_SHARE * along)),
+        ("in the picture", off_plane < _LINE_CLICKS),
+    ):
+        if flat.any():
+            which = "the points" if flat.all() else "all points but one"
+            raise InputError(
+                f"{which} lie on one line {where} (they are collinear). Add some well to its side."
+            )
+
+
+def _linear(rays: Floats, ground: Floats) -> Floats:
+    """(3, 3) from the ground to the rays. OpenCV's fits take no ray beyond 90 degrees."""
+    _, spreads, axes = np.linalg.svd(rays, full_matrices=False)
+    balanced = rays @ axes.T / spreads
+    crossings = np.cross(balanced[:, None], np.eye(3))
+    equations = np.einsum("nij,nk->nijk", crossings, ground).reshape(-1, 9)
+    solution = np.linalg.svd(equations, full_matrices=False)[2][-1].reshape(3, 3)
+    matrix: Floats = (axes.T * spreads) @ solution
+    depths = (ground @ matrix.T * rays).sum(axis=1)
+    matrix /= np.median(depths)
+    if (depths * np.median(depths) <= 0).any():
+        raise InputError(_HORIZON)
+    if np.linalg.det(matrix) >= 0:
+        raise InputError(
+            "the points are mirrored, as if seen from under the road. Check that the pairs are in "
+            "the same order, that x is east and y north, and that the picture isn't flipped."
+        )
+    return matrix
+
+
+def _rigid(start: Floats) -> Callable[[Floats], Floats]:
+    """Six numbers to a matrix near `start` whose first two columns are a rotation's."""
+    left, lengths, right = np.linalg.svd(start[:, :2], full_matrices=False)
+    axes, middle = left @ right, start[:, 2] / lengths[0]
+    return lambda step: np.column_stack(
+        [Rotation.from_rotvec(step[:3]).as_matrix() @ axes, middle + step[3:]]
+    )
+
+
+def _projective(start: Floats) -> Callable[[Floats], Floats]:
+    """Eight numbers to any matrix near `start`, whose scale means nothing."""
+    return lambda step: start + np.append(step, 0).reshape(3, 3)
+
+
+def _weights(lens: Lens, matrix: Floats, ground: Floats, click_px: float, sigma: float) -> Floats:
+    """(N, 2, 2) from pixels to standard deviations. Near the camera, the map's error rules."""
+    moved = lens.pixels((ground[:, None] + sigma * np.eye(3)[:2]) @ matrix.T)
+    shifts = np.nan_to_num(moved - lens.pixels(ground @ matrix.T)[:, None])
+    covariances = click_px**2 * np.eye(2) + shifts.transpose(0, 2, 1) @ shifts
+    return np.asarray(np.linalg.inv(np.linalg.cholesky(covariances)), float)
