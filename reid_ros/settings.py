@@ -4,11 +4,14 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
 
 from reid_ros.errors import InputError, invalid, unknown_name
+from reid_ros.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.yaml_file import read_yaml
+
+_AT_START: dict[str, Any] = {"at_start": True}
 
 
 class _Section(BaseModel):
@@ -26,13 +29,17 @@ class PerceptionSettings(_Section):
         default=1.0, gt=0, le=10, description="How long a box may be missing from its image track."
     )
     min_crop_px: int = Field(
-        default=20, ge=1, description="A box whose longer side is shorter gets no descriptor."
+        default=20,
+        ge=1,
+        le=MAX_IMAGE_SIDE_PX,
+        description="A box whose longer side is shorter gets no descriptor.",
     )
     spot_check_s: float = Field(
         default=30.0,
         ge=0,
         le=86400,
         description="How often the large detector checks a site's own on one image. 0 is never.",
+        json_schema_extra=_AT_START,
     )
 
 
@@ -48,10 +55,14 @@ class FusionSettings(_Section):
         default=0.5, gt=0, lt=1, description="How sure it must be that a listed vehicle is real."
     )
     evidence: Literal["both", "position", "appearance"] = Field(
-        default="both", description="What merges rest on. The single kinds are for comparisons."
+        default="both",
+        description="What merges rest on. The single kinds are for comparisons.",
+        json_schema_extra=_AT_START,
     )
     rerank: bool = Field(
-        default=True, description="Whether windshields rerank look-alikes, coarse to fine."
+        default=True,
+        description="Whether windshields rerank look-alikes, coarse to fine.",
+        json_schema_extra=_AT_START,
     )
     deadline_s: float = Field(
         default=0.25, gt=0, le=10, description="How long a list waits for a live camera's report."
@@ -68,11 +79,29 @@ class FusionSettings(_Section):
         le=3600,
         description="How long a vehicle that left every view can get its id back.",
     )
+    allowed_cameras: str = Field(
+        default="*",
+        min_length=1,
+        description="The cameras whose reports count: names or globs, joined by commas.",
+    )
+    max_rate_hz: float = Field(
+        default=125.0,
+        ge=1,
+        le=10000,
+        description="A camera's reports beyond this rate are refused. Each 100 boxes count as one.",
+    )
+
+    @field_validator("allowed_cameras", mode="before")
+    @classmethod
+    def _joined(cls, value: object) -> object:
+        return ",".join(map(str, value)) if isinstance(value, list) else value
 
 
 class Settings(_Section):
     device: Literal["auto", "cpu", "cuda"] = Field(
-        default="auto", description="Where networks run. `auto` takes a usable GPU."
+        default="auto",
+        description="Where networks run. `auto` takes a usable GPU.",
+        json_schema_extra=_AT_START,
     )
     perception: PerceptionSettings = PerceptionSettings()
     fusion: FusionSettings = FusionSettings()
@@ -93,21 +122,27 @@ def declarations(section: type[BaseModel] = Settings, prefix: str = "") -> dict[
     return found
 
 
-def reference_table() -> str:
-    """The table in docs/settings.md."""
-    lines = ["| setting | default | range | meaning |", "| --- | --- | --- | --- |"]
-    for name, field in declarations().items():
-        limits = [
-            f"{sign} {getattr(rule, key)}"
-            for rule in field.metadata
-            for key, sign in (("gt", ">"), ("ge", "≥"), ("lt", "<"), ("le", "≤"))
-            if hasattr(rule, key)
-        ]
-        choices = ", ".join([*limits, *get_args(field.annotation)]) or "true, false"
-        lines.append(
-            f"| `{name}` | {str(field.default).lower()} | {choices} | {field.description} |"
-        )
-    return "\n".join(lines)
+def allowed(field: FieldInfo) -> str:
+    """The values that a setting may have, in words."""
+    signs = {"gt": ">", "ge": "≥", "lt": "<", "le": "≤"}
+    limits = [f"{signs[key]} {bound}" for key, bound in bounds(field).items()]
+    choices = ("true", "false") if field.annotation is bool else get_args(field.annotation)
+    return ", ".join([*limits, *choices])
+
+
+def is_fixed(field: FieldInfo) -> bool:
+    """Whether a running node keeps the value that it started with."""
+    return field.json_schema_extra == _AT_START
+
+
+def bounds(field: FieldInfo) -> dict[str, float]:
+    """By pydantic's names: gt, ge, lt and le."""
+    return {
+        key: getattr(rule, key)
+        for rule in field.metadata
+        for key in ("gt", "ge", "lt", "le")
+        if hasattr(rule, key)
+    }
 
 
 def settings_from(values: Mapping[str, Any], source: object) -> Settings:

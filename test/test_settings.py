@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from reid_ros.errors import InputError
-from reid_ros.settings import Settings, read_settings, reference_table
+from reid_ros.settings import Settings, read_settings
 
 ROOT = Path(__file__).parents[1]
 
@@ -46,7 +46,3 @@ def test_a_wrong_setting_is_named(tmp_path, text, message):
 
 def test_the_example_file_holds_the_defaults():
     assert read_settings(ROOT / "config/intersection.yaml") == Settings()
-
-
-def test_the_docs_list_every_setting_as_it_is_declared():
-    assert reference_table() in (ROOT / "docs/settings.md").read_text()

@@ -38,7 +38,8 @@ class Site:
         self._uncalibrated = uncalibrated
         self._infos: dict[str, Message] = {}
         self._trees: dict[str, PoseHistory] = {"": PoseHistory()}
-        self._said: dict[str, str] = {}
+        self.faults: dict[str, str] = {}
+        """What each camera has lacked for a while."""
         self._lacking_since_ns: dict[str, int] = {}
 
     def require_known(self, cameras: list[str]) -> None:
@@ -149,11 +150,14 @@ class Site:
     def _note(self, camera: str, stamp: int, fault: str | None) -> None:
         if fault is None:
             self._lacking_since_ns.pop(camera, None)
-            self._said.pop(camera, None)
-        elif stamp - self._lacking_since_ns.setdefault(camera, stamp) >= _PATIENCE_NS:
-            if self._said.get(camera) != fault:
+            self.faults.pop(camera, None)
+            return
+        since_ns = min(self._lacking_since_ns.get(camera, stamp), stamp)  # A bag may have looped.
+        self._lacking_since_ns[camera] = since_ns
+        if stamp - since_ns >= _PATIENCE_NS:
+            if self.faults.get(camera) != fault:
                 _log.warning("%s: %s Until then it counts as uncalibrated.", camera, fault)
-            self._said[camera] = fault
+            self.faults[camera] = fault
 
 
 def _vehicle_of(topic: str) -> str:

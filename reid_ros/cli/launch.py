@@ -12,7 +12,8 @@ def launch(
         list[str] | None,
         Argument(
             metavar="[NAME:=VALUE]...",
-            help="config, cameras, models, bag, rate, out, role, topics, namespace, use_sim_time.",
+            help="config, cameras, models, bag, rate, out, role, topics, detect, sync, slop_s, "
+            "namespace, use_sim_time, autostart, viewer, rviz.",
         ),
     ] = None,
 ) -> None:

@@ -14,5 +14,7 @@ def play(
     """Publish a bag's messages, and its time on /clock."""
     from reid_ros.ros.player_node import PlayerNode
     from reid_ros.ros.spin import spin
+    from reid_ros.ros.transport import send_large_messages
 
+    send_large_messages()
     spin(lambda: PlayerNode(bag=str(bag), rate=rate, loop=loop), PlayerNode.play)

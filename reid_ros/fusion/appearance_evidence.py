@@ -28,7 +28,34 @@ class AppearanceEvidence:
         self._thresholds = models["matcher"].card.thresholds
         self._coarse_model = models["embedding"].hash
         self._fine = models.get("fine") if rerank else None
-        self._strangers: set[str] = set()
+        self._widths: dict[str, int] = {}
+        self.strangers: set[str] = set()
+        """The cameras whose descriptors come from other models."""
+
+    def misfit(self, report: CameraReport) -> str | None:
+        """Why descriptors that claim to be of our models are not, if they are not."""
+        for descriptors in (report.coarse, report.fine):
+            model, width = descriptors.model, descriptors.values.shape[1]
+            if width and width != self._widths.get(model) and not self._learn(model, width):
+                return "its descriptors are not as long as their model's"
+        return None
+
+    def _learn(self, model: str, width: int) -> bool:
+        """Whether that can be the model's width. Not every model's card states it."""
+        if self._fine and model == self._fine.hash:
+            fits = width == self._fine.card.options.get("width", width)
+        elif model == self._coarse_model:
+            fits = self._matcher_takes(width)
+        else:
+            return True
+        return fits and self._widths.setdefault(model, width) == width
+
+    def _matcher_takes(self, width: int) -> bool:
+        try:
+            self._matcher.logits(*np.zeros((2, 1, width)))
+        except (RuntimeError, ValueError, IndexError):
+            return False
+        return True
 
     def enter(self, world: World, report: CameraReport, rows: Ints) -> None:
         """Adds the report's new descriptors to its tracks, which have these rows."""
@@ -99,9 +126,7 @@ class AppearanceEvidence:
         return shifts.clip(_LEAST, _MOST)
 
     def _comparable(self, camera: str, descriptors: Descriptors, model: str) -> bool:
-        if descriptors.model not in (model, "") and camera not in self._strangers:
-            self._strangers.add(camera)
-            _log.warning(
-                "%s uses other models than fusion, so its descriptors don't count.", camera
-            )
-        return descriptors.model == model
+        if descriptors.model not in (model, "") and camera not in self.strangers:
+            self.strangers.add(camera)
+            _log.info("%s uses other models than fusion, so its descriptors don't count.", camera)
+        return descriptors.model == model and descriptors.values.shape[1] > 0

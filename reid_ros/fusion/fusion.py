@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from reid_ros.fusion import motion
+from reid_ros.fusion.admission import Admission
 from reid_ros.fusion.alignment import Alignment, CameraHealth
 from reid_ros.fusion.appearance_evidence import AppearanceEvidence
 from reid_ros.fusion.association import SIAMESE, Association
@@ -21,6 +22,9 @@ from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
 from reid_ros.report import CameraReport
 from reid_ros.settings import FusionSettings
+
+# The world and the alignment hold a column for every camera that they have ever heard.
+_MAX_DEPARTED = 64
 
 
 class Fusion:
@@ -39,26 +43,77 @@ class Fusion:
             self._appearance = AppearanceEvidence(models, device, settings.rerank)
         self._association = Association(settings, self._appearance)
         self.counts = self._association.counts
+        self.admission = Admission(settings, self._appearance.misfit if self._appearance else None)
+        self._departed: set[str] = set()
         self._synchronizer = Synchronizer(settings)
-        self._timeline = Timeline()
+        self.timeline = Timeline()
         self._alignment = Alignment()
         self.survey = Survey()
         self._publication = Publication(settings.existence_probability, first_id)
         self._start_anew()
 
     def add(self, report: CameraReport, arrival_ns: int) -> None:
-        self._synchronizer.add(report, arrival_ns)
+        if self.admit(report, arrival_ns):
+            self._synchronizer.add(report, arrival_ns)
 
-    def advance(self, now_ns: int, flush: bool = False) -> list[Moment]:
-        """The moments that have closed by now. With `flush`, no report is left waiting."""
+    def admit(self, report: CameraReport, arrival_ns: int) -> bool:
+        """Whether the report can be trusted. One that can't is counted."""
+        if cause := self.admission.fault(report, arrival_ns):
+            self.refuse(report.camera, cause, arrival_ns)
+        else:
+            self.admission.accept(report, arrival_ns)
+        return not cause
+
+    def refuse(self, camera: str, cause: str, arrival_ns: int) -> None:
+        self.admission.refuse(camera, cause, arrival_ns)
+        self.counts["refused_reports"] += 1
+
+    def add_set(self, reports: list[CameraReport], arrival_ns: int) -> list[Moment]:
+        """For admitted reports that another synchronizer has grouped."""
+        for report in reports:
+            self._synchronizer.add(report, arrival_ns)
+        return self.advance(arrival_ns, flush=True)
+
+    def advance(self, now_ns: int, flush: bool = False, heartbeat: bool = False) -> list[Moment]:
+        """The moments that have closed by now.
+
+        With `flush`, no report is left waiting. With `heartbeat`, lists go on between reports.
+        """
         moments = []
-        while reports := self._synchronizer.pop(now_ns, flush):
+        while reports := self._synchronizer.pop(now_ns, flush, heartbeat):
             moments.append(self._fuse(reports))
+        if moments:
+            self._forget_departed(now_ns)
         return moments
+
+    def retune(self, settings: FusionSettings) -> None:
+        """Takes new thresholds, and keeps the vehicles."""
+        if settings.merge_probability != self._settings.merge_probability:
+            self._association = Association(settings, self._appearance)
+            self._association.counts = self.counts
+        self._settings = self._synchronizer.settings = self.admission.settings = settings
+        self._publication.min_existence = settings.existence_probability
+
+    def live(self, now_ns: int) -> tuple[str, ...]:
+        return self._synchronizer.live(now_ns)
+
+    @property
+    def strangers(self) -> set[str]:
+        """The cameras that count by position alone, since they use other models."""
+        return self._appearance.strangers if self._appearance else set()
 
     def health(self) -> dict[str, CameraHealth]:
         """What has been learnt of each placed camera's errors."""
         return self._alignment.health()
+
+    def _forget_departed(self, now_ns: int) -> None:
+        for name in self.admission.expire(now_ns):
+            self._synchronizer.forget(name)
+            self.timeline.forget(name)
+            self.strangers.discard(name)
+            if name in self._world.cameras:
+                self._departed.add(name)
+        self._departed -= self.admission.senders.keys()
 
     def _start_anew(self) -> None:
         self._world = World(self._alignment.ground)
@@ -71,18 +126,20 @@ class Fusion:
     def _fuse(self, closed: ReportSet) -> Moment:
         health = self.health()
         clocks = {name: camera.clock_offset_s for name, camera in health.items()}
-        times_s, restarted = self._timeline.advance(closed, clocks)
+        times_s, restarted = self.timeline.advance(closed, clocks)
         for name, camera in health.items():
             if camera.barred and self.survey.unlearn(name):
                 self._alignment.forget(name)
         reports, remapped = self.survey.placed(closed.reports)
         closed = replace(closed, reports=reports)
-        if remapped:
+        if crowded := len(self._departed) > _MAX_DEPARTED:
+            self._departed.clear()
+        if remapped or crowded:
             self._alignment = Alignment()
-        if restarted or remapped:
+        if restarted or remapped or crowded:
             self._start_anew()
         world = self._world
-        dt, world.now_s = self._timeline.now_s - world.now_s, self._timeline.now_s
+        dt, world.now_s = self.timeline.now_s - world.now_s, self.timeline.now_s
         world.forget_vehicles(self._settings.gallery_s)
         motion.predict(world.vehicles, dt)
         seen = self._intake.enter(closed.reports, np.array(times_s), closed.live)
@@ -103,5 +160,5 @@ class Fusion:
         live = np.array([name in closed.live for name in world.cameras], bool)
         update_existence(world, self._coverage, live & ~self._alignment.barred(world), dt)
         return self._publication.moment(
-            world, closed, seen, self._timeline, mapped=not self.survey.own_map
+            world, closed, seen, self.timeline, mapped=not self.survey.own_map
         )

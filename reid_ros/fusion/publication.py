@@ -16,7 +16,7 @@ _SHAPE_ERROR = 0.065
 
 class Publication:
     def __init__(self, min_existence: float, first_id: int) -> None:
-        self._min_existence = min_existence
+        self.min_existence = min_existence
         self._next_id = first_id
         self._ground_height_m = 0.0
 
@@ -25,7 +25,7 @@ class Publication:
     ) -> Moment:
         tracks, vehicles = world.tracks, world.vehicles
         existence = expit(vehicles.existence)
-        listed = (existence >= self._min_existence) & np.isfinite(vehicles.last_s)
+        listed = (existence >= self.min_existence) & np.isfinite(vehicles.last_s)
         new = np.flatnonzero(listed & (vehicles.ids == 0))
         vehicles.ids[new] = self._next_id + np.arange(len(new))
         self._next_id += len(new)

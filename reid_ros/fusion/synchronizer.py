@@ -1,18 +1,25 @@
-"""Groups reports into moments, without ever waiting for a dead camera."""
+"""Groups reports into moments, without ever waiting for a dead camera or for a vehicle's."""
 
 from collections import deque
 from dataclasses import dataclass, field
+from statistics import median_low
 
 from reid_ros.report import CameraReport
 from reid_ros.settings import FusionSettings
 
-_HEARTBEAT_NS = 500_000_000
+_HEARTBEAT_NS = 400_000_000
+# Both in the camera's own periods. A silence this long is the longest of a round, and so ends it.
+_PAUSE, _OVERDUE = 0.6, 2.0
 
 
 @dataclass
 class _Source:
     arrival_ns: int
+    carried: bool = False
+    slowest_ns: int = 0
     period_ns: int = 0
+    """0 until it is known."""
+    gaps_ns: deque[int] = field(default_factory=lambda: deque(maxlen=5))
     waiting: deque[tuple[int, CameraReport]] = field(default_factory=deque)
 
 
@@ -27,50 +34,83 @@ class ReportSet:
 
 class Synchronizer:
     def __init__(self, settings: FusionSettings) -> None:
-        self._deadline_ns = round(settings.deadline_s * 1e9)
-        self._timeout_ns = round(settings.camera_timeout_s * 1e9)
+        self.settings = settings
         self._sources: dict[str, _Source] = {}
         self._started = False
-        self._closed_ns = 0
+        self._closed_ns: int | None = None
 
     def add(self, report: CameraReport, arrival_ns: int) -> None:
-        source = self._sources.setdefault(report.camera, _Source(arrival_ns))
-        gap_ns = max(arrival_ns - source.arrival_ns, 0)
-        # One outage must not teach that the camera is slow.
-        source.period_ns = min(gap_ns, 2 * source.period_ns + self._timeout_ns)
-        source.arrival_ns = arrival_ns
+        if report.camera not in self._sources:
+            self._sources = dict(
+                sorted((self._sources | {report.camera: _Source(arrival_ns)}).items())
+            )
+        source = self._sources[report.camera]
+        if (gap_ns := arrival_ns - source.arrival_ns) > 0:
+            # One outage must not teach that the camera is slow.
+            source.slowest_ns = min(gap_ns, 2 * source.slowest_ns + self._timeout_ns)
+            source.gaps_ns.append(gap_ns)
+            source.period_ns = median_low(source.gaps_ns)
+        source.arrival_ns, source.carried = arrival_ns, bool(report.geometry.carrier)
         source.waiting.append((arrival_ns, report))
 
+    def forget(self, camera: str) -> None:
+        self._sources.pop(camera, None)
+
     def live(self, now_ns: int) -> tuple[str, ...]:
+        timeout_ns = self._timeout_ns
         return tuple(
             name
-            for name, source in sorted(self._sources.items())
+            for name, source in self._sources.items()
             if source.waiting
-            or abs(now_ns - source.arrival_ns) <= max(self._timeout_ns, 3 * source.period_ns)
+            or abs(now_ns - source.arrival_ns) <= max(timeout_ns, 3 * source.slowest_ns)
         )
 
-    def pop(self, now_ns: int, flush: bool = False) -> ReportSet | None:
-        """The next moment's reports, if it has closed."""
-        ready = [source for _, source in sorted(self._sources.items()) if source.waiting]
-        if not ready:
-            return self._heartbeat(now_ns)
+    def pop(self, now_ns: int, flush: bool = False, heartbeat: bool = False) -> ReportSet | None:
+        """The next moment's reports, if it has closed.
+
+        An empty one closes when none has for a while: if no camera is live, or with `heartbeat`.
+        """
         live = self.live(now_ns)
-        waited_ns = abs(now_ns - min(source.waiting[0][0] for source in ready))
-        # Until the first deadline, nobody knows which cameras there are.
-        complete = self._started and len(ready) == len(live)
-        overtaken = any(len(source.waiting) > 1 for source in ready)
-        if not (flush or complete or overtaken or waited_ns >= self._deadline_ns):
+        sources = [self._sources[name] for name in live]
+        # Fixed cameras set the pace, whatever a radio link does. Vehicles' reports ride along.
+        leaders = [source for source in sources if not source.carried] or sources
+        if not (flush or self._complete(leaders, now_ns) or self._pressing(leaders, now_ns)):
+            riders = [source for source in sources if source.carried]
+            sources = riders if self._pressing(riders, now_ns) else []
+        taken = [source.waiting.popleft() for source in sources if source.waiting]
+        if self._closed_ns is None:
+            self._closed_ns = now_ns
+        if not taken and not (
+            (heartbeat or (self._started and not live))
+            and abs(now_ns - self._closed_ns) >= _HEARTBEAT_NS
+        ):
             return None
-        self._started, self._closed_ns = True, now_ns
-        taken = [source.waiting.popleft() for source in ready]
+        self._started, self._closed_ns = self._started or bool(taken), now_ns
         return ReportSet(
             [report for _, report in taken], [arrival for arrival, _ in taken], live, now_ns
         )
 
-    def _heartbeat(self, now_ns: int) -> ReportSet | None:
-        """While no camera is live, the list still goes out, and says so."""
-        waited_ns = abs(now_ns - self._closed_ns)
-        if not self._started or waited_ns < _HEARTBEAT_NS or self.live(now_ns):
-            return None
-        self._closed_ns = now_ns
-        return ReportSet([], [], (), now_ns)
+    @property
+    def _timeout_ns(self) -> int:
+        return round(self.settings.camera_timeout_s * 1e9)
+
+    def _complete(self, sources: list[_Source], now_ns: int) -> bool:
+        """Whether no more reports are to be expected in this round."""
+        ready = [source for source in sources if source.waiting]
+        # Until the first deadline, nobody knows which cameras there are.
+        if not (ready and self._started):
+            return False
+        silence_ns = now_ns - max(source.arrival_ns for source in ready)
+        return 0 < _PAUSE * min(source.period_ns for source in ready) < silence_ns or all(
+            source.waiting or 0 < _OVERDUE * source.period_ns < now_ns - source.arrival_ns
+            for source in sources
+        )
+
+    def _pressing(self, sources: list[_Source], now_ns: int) -> bool:
+        """Whether a report has reached its deadline, or its camera's next has come."""
+        return any(
+            len(source.waiting) > 1
+            or abs(now_ns - source.waiting[0][0]) >= self.settings.deadline_s * 1e9
+            for source in sources
+            if source.waiting
+        )

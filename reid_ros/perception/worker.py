@@ -1,17 +1,26 @@
-"""Runs inference on one thread that always takes each camera's newest frame."""
+"""Runs inference on one thread that takes the cameras in turn, and never lags behind them."""
 
 import threading
+import time
+from collections import Counter, deque
 from collections.abc import Callable
 
 from reid_ros.cameras.frame import Frame
 
 
 class Worker:
-    def __init__(self, work: Callable[[list[Frame]], None], batch_size: int) -> None:
-        self._dropped = 0
-        self._work, self._batch_size = work, batch_size
-        # A replaced frame keeps its camera's place in line, so every camera gets its share.
-        self._newest: dict[str, Frame] = {}
+    """Frames that come in a burst all get their turn. Once one of a camera's has waited for
+    `patience_s`, only its newest does.
+    """
+
+    def __init__(
+        self, work: Callable[[list[Frame]], None], batch_size: int, patience_s: float = 0.2
+    ) -> None:
+        self.dropped: Counter[str] = Counter()
+        """By camera."""
+        self._work, self._batch_size, self._patience_s = work, batch_size, patience_s
+        # A camera keeps its place in line while its frames are replaced, so each gets its share.
+        self._waiting: dict[str, deque[tuple[float, Frame]]] = {}
         self._changed = threading.Condition()
         self._stopping = False
         self._error: Exception | None = None
@@ -20,14 +29,9 @@ class Worker:
 
     def offer(self, frame: Frame) -> None:
         with self._changed:
-            self._dropped += frame.camera in self._newest
-            self._newest[frame.camera] = frame
+            self._waiting.setdefault(frame.camera, deque()).append((time.monotonic(), frame))
+            self._thin(frame.camera)
             self._changed.notify()
-
-    def take_dropped(self) -> int:
-        """How many frames a newer one has replaced since the last call."""
-        dropped, self._dropped = self._dropped, 0
-        return dropped
 
     def check(self) -> None:
         """Raises what ended the thread, so that its owner doesn't go on in silence."""
@@ -40,13 +44,28 @@ class Worker:
             self._changed.notify()
         self._thread.join()
 
+    def _thin(self, camera: str) -> None:
+        frames = self._waiting[camera]
+        since_s = frames[0][0]
+        if time.monotonic() - since_s >= self._patience_s:
+            self.dropped[camera] += len(frames) - 1
+            self._waiting[camera] = deque([(since_s, frames[-1][1])])
+
+    def _take(self, camera: str) -> Frame:
+        self._thin(camera)
+        frames = self._waiting.pop(camera)
+        _, frame = frames.popleft()
+        if frames:
+            self._waiting[camera] = frames
+        return frame
+
     def _run(self) -> None:
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._newest or self._stopping)
+                self._changed.wait_for(lambda: self._waiting or self._stopping)
                 if self._stopping:
                     return
-                frames = [self._newest.pop(name) for name in [*self._newest][: self._batch_size]]
+                frames = [self._take(camera) for camera in [*self._waiting][: self._batch_size]]
             try:
                 self._work(frames)
             except Exception as error:

@@ -2,53 +2,129 @@
 
 import time
 
+from rclpy.serialization import deserialize_message
+
 from reid_ros.cameras.message_fields import Message
+from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.fusion import Fusion
+from reid_ros.fusion.moment import Moment
+from reid_ros.limits import MAX_CAMERAS
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import choose_device
-from reid_ros.msg import MergedVehicleArray
-from reid_ros.ros.graph import REPORTS, Subscriptions, every, topic_types
+from reid_ros.report import CameraReport
+from reid_ros.ros.complete_sets import CompleteSets
+from reid_ros.ros.fusion_health import FusionHealth
+from reid_ros.ros.graph import every, message_class, topic_types
+from reid_ros.ros.interface import LIST, REPORT, SYNCHRONIZERS
+from reid_ros.ros.managed_node import ManagedNode
 from reid_ros.ros.moment_message import moment_to_message
-from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.report_message import BadReportError, report_from_message
 from reid_ros.ros.spin import spin
+from reid_ros.ros.status import Status
+
+# Unpacking a larger one would hold the list up.
+_MAX_REPORT_BYTES = 2**20
 
 
-class FusionNode(ConfiguredNode):
+class FusionNode(ManagedNode):
     def __init__(self) -> None:
-        super().__init__("fusion", {"frame": "map", "models": ""}, settings=True)
+        super().__init__("fusion")
+        if self.options["sync"] not in SYNCHRONIZERS:
+            raise unknown_name("sync", self.options["sync"], list(SYNCHRONIZERS))
+        if not 0 < self.options["slop_s"] < 60:
+            raise InputError("fusion: slop_s must lie between 0 and 60.")
+        self._prefix = self.get_namespace().rstrip("/") + "/"
+        every(self, 0.05, self._advance)
+        self.autostart()
+
+    def load(self) -> None:
+        self._sets = None
+        if self.options["sync"] == "complete_sets":
+            self._sets = CompleteSets(self.options["slop_s"], self._on_set)
         models, device = load_models(self.path("models")), choose_device(self.settings.device)
         # Ids start at the time in microseconds, so that a restarted node reuses none.
         self._fusion = Fusion(self.settings.fusion, models, device, time.time_ns() // 1000)
-        self._publisher = self.create_publisher(MergedVehicleArray, "vehicles", 10)
-        self._following = Subscriptions(self)
-        every(self, 0.25, self._discover)
-        every(self, 0.02, self._advance)
+        self._health = FusionHealth(self._fusion, time.monotonic())
+        self._publisher = self.create_publisher(message_class(LIST.kind), LIST.name, 10)
 
-    def _discover(self) -> None:
-        prefix = self.get_namespace().rstrip("/") + "/"
-        for topic, kind in topic_types(self).items():
-            if kind == REPORTS and topic.startswith(prefix):
-                # A report that is sent again would come too late to be of use.
-                self._following.follow(topic, kind, self._on_report, depth=10, lossy=True)
+    def unload(self) -> None:
+        self.destroy_publisher(self._publisher)
+        del self._fusion, self._health, self._sets
 
-    def _on_report(self, topic: str, message: Message) -> None:
+    def retune(self) -> None:
+        if self.loaded:
+            self._fusion.retune(self.settings.fusion)
+
+    def discover(self) -> None:
+        topics = [
+            topic
+            for topic, kind in topic_types(self).items()
+            if kind == REPORT.kind and topic.startswith(self._prefix)
+        ]
+        # Twice the limit, so that those beyond it are refused by name.
+        topics = sorted(topics, key=self._precedence)[: 2 * MAX_CAMERAS]
+        self.following.keep(topics)
+        for topic in topics:
+            # A report that is sent again would come too late to be of use.
+            self.following.follow(topic, REPORT.kind, self._on_report, 10, lossy=True, raw=True)
+
+    def statuses(self) -> list[Status]:
+        topics = self._prefix + REPORT.name
+        statuses = self._health.statuses(self.now_ns(), time.monotonic(), topics)
+        if self._sets and (problems := self._sets.problems()):
+            statuses[0].errors = problems
+        return statuses
+
+    def _camera_of(self, topic: str) -> str:
+        return topic.removeprefix(self._prefix).rpartition("/")[0]
+
+    def _precedence(self, topic: str) -> tuple[bool, bool]:
+        return not self._fusion.admission.allows(
+            self._camera_of(topic)
+        ), topic not in self.following
+
+    def _on_report(self, topic: str, content: bytes) -> None:
+        camera, now_ns = self._camera_of(topic), self.now_ns()
         try:
+            message = self._unpacked(camera, content, now_ns)
             report = report_from_message(message)
             if report.geometry.calibrated and message.header.frame_id != self.options["frame"]:
                 raise BadReportError(
-                    f"its map frame is '{message.header.frame_id}', not '{self.options['frame']}'"
+                    f"its map frame is '{message.header.frame_id:.80}', "
+                    f"not '{self.options['frame']}'"
                 )
         except BadReportError as error:
-            self.get_logger().warning(
-                f"Refusing a report on {topic}: {error}.", throttle_duration_sec=5.0
-            )
+            self._fusion.refuse(camera, str(error), now_ns)
             return
-        self._fusion.add(report, arrival_ns=self.now_ns())
-        self._advance()
+        if not self._sets:
+            self._fusion.add(report, now_ns)
+            self._advance()
+        elif self._fusion.admit(report, now_ns):
+            self._sets.add(report, message.header)
+
+    def _unpacked(self, camera: str, content: bytes, now_ns: int) -> Message:
+        if cause := self._fusion.admission.objection(camera, now_ns):
+            raise BadReportError(cause)
+        if len(content) > _MAX_REPORT_BYTES:
+            raise BadReportError(f"it is over {_MAX_REPORT_BYTES} bytes long")
+        try:
+            message = deserialize_message(content, message_class(REPORT.kind))
+        except (RuntimeError, UnicodeError):
+            raise BadReportError("it can't be unpacked: is its reid_ros this version?") from None
+        # Otherwise whoever may write to one camera's topic could speak for any other.
+        if message.camera != camera:
+            raise BadReportError(f"it names the camera '{message.camera:.80}', unlike its topic")
+        return message
+
+    def _on_set(self, reports: list[CameraReport]) -> None:
+        self._publish(self._fusion.add_set(reports, self.now_ns()))
 
     def _advance(self) -> None:
-        for moment in self._fusion.advance(self.now_ns()):
+        if self.active:
+            self._publish(self._fusion.advance(self.now_ns(), heartbeat=True))
+
+    def _publish(self, moments: list[Moment]) -> None:
+        for moment in moments:
             self._publisher.publish(moment_to_message(moment, self.options["frame"]))
 
 

@@ -2,97 +2,170 @@
 
 import math
 import re
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.models.bundle import load_models
-from reid_ros.recordings.bag import Bag
-from reid_ros.recordings.results import require_free
+from reid_ros.ros.complete_sets import require_message_filters
+from reid_ros.ros.config_files import config_file
+from reid_ros.ros.interface import ARGUMENTS, OPTIONS, SYNCHRONIZERS, TOPICS
 from reid_ros.settings import read_settings
 
-ARGUMENTS = {
-    "config": ("", "A YAML file of settings."),
-    "cameras": ("", "A cameras file, which overrides CameraInfo and tf."),
-    "models": ("", "A bundle whose models replace the shipped ones."),
-    "bag": ("", "A bag to play through the nodes. They stop when it ends."),
-    "rate": ("auto", "The bag's speed. `auto` is real time, slowed so that no frame is dropped."),
-    "out": ("", "A folder to write the merged list to, as `reid replay` does."),
-    "role": ("all", "The nodes that run here: all, perception or fusion."),
-    "topics": ("", "The image topics to use, as globs joined by commas. All of them if empty."),
-    "namespace": ("reid", "The namespace of the nodes and of their topics."),
-    "use_sim_time": ("false", "Whether time comes from /clock. With a bag it always does."),
+RESTART_AFTER_S = 1.0
+_BAD_INPUT = 2
+# A run on a bag must end, even if one of its frames crashes a node.
+_RESTARTS_WITH_A_BAG = 3
+_ROLES = {
+    "all": ["perception", "fusion", "viewer"],
+    "perception": ["perception"],
+    "fusion": ["fusion", "viewer"],
 }
-"""Each launch argument's default and meaning."""
-
-_ROLES = {"all": ["perception", "fusion"], "perception": ["perception"], "fusion": ["fusion"]}
 
 
 @dataclass(frozen=True)
 class PlannedNode:
     executable: str
+    name: str
     namespace: str
     parameters: dict[str, Any]
+    restarts: float = 0
+    """How often it is started again."""
+    package: str = "reid_ros"
+    arguments: tuple[str, ...] = ()
+    remappings: tuple[tuple[str, str], ...] = ()
+
+    def after_exit(self, status: int, restarted: int) -> Literal["restart", "stop", "go on"]:
+        """What the launch does when the node's process has ended."""
+        if self.package != "reid_ros":
+            return "go on"
+        return "restart" if status != _BAD_INPUT and restarted < self.restarts else "stop"
 
 
 def plan(given: Mapping[str, str]) -> list[PlannedNode]:
     """Checks all input first, so that a mistake is one message and not one from each node."""
+    values = _checked(given)
+    load_models(Path(values["models"]) if values["models"] else None)
+    settings = read_settings(Path(values["config"]) if values["config"] else None).dotted()
+    values["frame"] = read_cameras_file(
+        Path(values["cameras"]) if values["cameras"] else None
+    ).frame
+    clock = {"use_sim_time": values["use_sim_time"] or bool(values["bag"])}
+    offered = {
+        name: settings | {key: values[key] for key in options} | clock
+        for name, options in OPTIONS.items()
+    }
+    if values["viewer"]:
+        offered["viewer"] = {"cameras": values["cameras"], "topics": values["topics"]} | clock
+    nodes = {name: offered[name] for name in _ROLES[values["role"]] if name in offered}
+
+    namespace, restarts = values["namespace"], _RESTARTS_WITH_A_BAG if values["bag"] else math.inf
+    planned = [
+        PlannedNode(f"{name}_node", _node_name(name, values), namespace, parameters, restarts)
+        for name, parameters in nodes.items()
+    ]
+    if values["out"]:
+        planned.append(_recorder(values))
+    if values["bag"]:
+        planned.append(_player(values, [node.executable.removesuffix("_node") for node in planned]))
+    if values["rviz"]:
+        planned.append(_rviz(values, clock))
+    return planned
+
+
+def _checked(given: Mapping[str, str]) -> dict[str, Any]:
+    """Every argument, with its default, and as what it stands for."""
     for name in given.keys() - ARGUMENTS.keys():
         raise unknown_name("launch argument", name, list(ARGUMENTS))
-    values = {name: given.get(name) or default for name, (default, _) in ARGUMENTS.items()}
-    config, cameras, models, bag, out = (
-        Path(values[name]).expanduser().absolute() if values[name] else None
-        for name in ("config", "cameras", "models", "bag", "out")
-    )
-    role, topics, namespace = values["role"], values["topics"], "/" + values["namespace"].strip("/")
-    if role not in _ROLES:
-        raise unknown_name("role", role, list(_ROLES))
-    if role == "perception" and not topics:
+    values: dict[str, Any] = {}
+    for name, (default, _) in ARGUMENTS.items():
+        values[name] = text = given.get(name) or default
+        if default in ("true", "false"):
+            if text.lower() not in ("true", "false"):
+                raise InputError(f"{name} must be true or false, not '{text}'.")
+            values[name] = text.lower() == "true"
+        elif text and name in ("config", "cameras", "models", "bag", "out"):
+            values[name] = str(Path(text).expanduser().absolute())
+    for name, choices in (("role", _ROLES), ("sync", SYNCHRONIZERS)):
+        if values[name] not in choices:
+            raise unknown_name(name, values[name], list(choices))
+    if values["role"] == "perception" and not values["topics"]:
         raise InputError(
             "role:=perception needs topics:=PATTERN, such as topics:=/car1/*, "
             "or it would pull every other machine's video."
         )
+    if values["sync"] == "complete_sets" and values["role"] != "perception":
+        require_message_filters()
+    namespace = "/" + values["namespace"].strip("/")
     if not re.fullmatch(r"(/[A-Za-z_]\w*)+", namespace, re.ASCII):
         raise InputError(f"namespace '{values['namespace']}' must be a ROS name, such as site_1.")
-    if values["use_sim_time"].lower() not in ("true", "false"):
-        raise InputError(f"use_sim_time must be true or false, not '{values['use_sim_time']}'.")
-    load_models(models)
-    pipeline = read_settings(config).dotted() | {
-        "models": str(models or ""),
-        "frame": read_cameras_file(cameras).frame,
-        "use_sim_time": bag is not None or values["use_sim_time"].lower() == "true",
+    return values | {
+        "namespace": namespace,
+        "topics": values["topics"] or "*",
+        "slop_s": _positive(values["slop_s"], "slop_s must be a number above 0"),
+        "rate": values["rate"] != "auto"
+        and _positive(values["rate"], "rate must be auto or a number above 0"),
     }
-    offered = {
-        "perception": pipeline | {"cameras": str(cameras or ""), "topics": topics or "*"},
-        "fusion": pipeline,
-    }
-    del offered["perception"]["frame"]
-    nodes = {name: offered[name] for name in _ROLES[role]}
-    if out:
-        require_free(out)
-        nodes["recorder"] = {"out": str(out)}
-    if bag:
-        recording = Bag(bag, topics=topics or "*")
-        if "perception" in nodes:
-            recording.require_images()
-        nodes["player"] = {
-            "bag": str(bag),
-            "topics": topics or "*",
-            "rate": 1.0 if values["rate"] == "auto" else _rate(values["rate"]),
-            "paced": values["rate"] == "auto",
-            "listeners": ",".join(nodes),
-        }
-    return [PlannedNode(f"{name}_node", namespace, given) for name, given in nodes.items()]
 
 
-def _rate(text: str) -> float:
+def _positive(text: str, rule: str) -> float:
     try:
-        rate = float(text)
+        number = float(text)
     except ValueError:
-        rate = math.nan
-    if not 0 < rate < math.inf:
-        raise InputError(f"rate must be auto or a number above 0, not '{text}'.")
-    return rate
+        number = math.nan
+    if not 0 < number < math.inf:
+        raise InputError(f"{rule}, not '{text}'.")
+    return number
+
+
+def _node_name(kind: str, values: Mapping[str, Any]) -> str:
+    """Each vehicle's perception needs a name of its own, or their services would clash."""
+    words = re.findall("[A-Za-z0-9]+", values["topics"]) if values["role"] == "perception" else []
+    return "_".join([kind, *words])[:100]
+
+
+def _recorder(values: Mapping[str, Any]) -> PlannedNode:
+    from reid_ros.recordings.results import require_free
+
+    require_free(Path(values["out"]))
+    return PlannedNode("recorder_node", "recorder", values["namespace"], {"out": values["out"]})
+
+
+def _player(values: Mapping[str, Any], listeners: list[str]) -> PlannedNode:
+    from reid_ros.recordings.bag import Bag
+
+    bag = Bag(Path(values["bag"]), topics=values["topics"])
+    if "perception" in listeners and not (bag.box_topics or bag.report_topics):
+        bag.require_images()
+    parameters = {
+        "bag": values["bag"],
+        "topics": values["topics"],
+        "detect": values["detect"],
+        "rate": values["rate"] or 1.0,
+        "paced": not values["rate"],
+        "listeners": ",".join(listeners),
+    }
+    return PlannedNode("player_node", "player", values["namespace"], parameters)
+
+
+def _rviz(values: Mapping[str, Any], clock: dict[str, Any]) -> PlannedNode:
+    if not shutil.which("rviz2"):
+        raise InputError(
+            "rviz:=true needs rviz2, which is not on the PATH. Install ros-$ROS_DISTRO-rviz2 and "
+            "source ROS's setup file, or open the layout on a machine that has it."
+        )
+    namespace, default = values["namespace"], ARGUMENTS["namespace"][0]
+    shown = [topic.name for topic in TOPICS if topic.node == "viewer" and "<" not in topic.name]
+    return PlannedNode(
+        "rviz2",
+        "rviz",
+        namespace,
+        clock,
+        package="rviz2",
+        arguments=("-d", str(config_file("intersection.rviz"))),
+        remappings=tuple((f"/{default}/{name}", f"{namespace}/{name}") for name in shown),
+    )

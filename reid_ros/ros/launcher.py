@@ -1,5 +1,7 @@
 """Runs a launch plan as child processes, where `ros2 launch` is missing."""
 
+import logging
+import math
 import os
 import random
 import signal
@@ -7,14 +9,16 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import yaml
 
-from reid_ros.ros.launch_plan import PlannedNode
+from reid_ros.ros.launch_plan import RESTART_AFTER_S, PlannedNode
 
 _STOP_WITHIN_S = 15
+_log = logging.getLogger(__name__)
 
 
 def private_graph() -> dict[str, str]:
@@ -27,30 +31,60 @@ def private_graph() -> dict[str, str]:
     }
 
 
+@dataclass
+class _Child:
+    node: PlannedNode
+    command: list[str]
+    process: subprocess.Popen[bytes] | None = None
+    due_s: float = 0.0
+    restarted: int = 0
+
+
 def run_nodes(nodes: list[PlannedNode], environment: dict[str, str] | None = None) -> int:
-    """Until one of them ends, or this process is told to. Returns the exit status."""
-    children: list[subprocess.Popen[bytes]] = []
+    """Until the plan says to stop, or this process is told to. Returns the exit status."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     with TemporaryDirectory() as folder:
+        children = [_Child(node, _command(node, Path(folder))) for node in nodes]
         try:
-            for node in nodes:
-                parameters = Path(folder, f"{node.executable}.yaml")
-                content = {"/**": {"ros__parameters": node.parameters}}
-                parameters.write_text(yaml.safe_dump(content, allow_unicode=True))
-                # -P keeps a folder named `training` or `launch` here from shadowing a package.
-                command = [sys.executable, "-P", "-m", f"reid_ros.ros.{node.executable}"]
-                command += ["--ros-args", "-r", f"__ns:={node.namespace}"]
-                command += ["--params-file", str(parameters)]
-                children.append(subprocess.Popen(command, env=os.environ | (environment or {})))
-            while not (ended := [child for child in children if child.poll() is not None]):
+            while (status := _tend(children, os.environ | (environment or {}))) is None:
                 time.sleep(0.1)
-            status = ended[0].returncode
             return status if status >= 0 else 128 - status
         except KeyboardInterrupt:
             return 128 + signal.SIGINT
         finally:
-            _stop(children)
+            _stop([child.process for child in children if child.process])
             signal.signal(signal.SIGTERM, previous)
+
+
+def _command(node: PlannedNode, folder: Path) -> list[str]:
+    parameters = folder / f"{node.executable}.yaml"
+    content = {"/**": {"ros__parameters": node.parameters}}
+    parameters.write_text(yaml.safe_dump(content, allow_unicode=True))
+    # -P keeps a folder named `training` or `launch` here from shadowing a package.
+    ours = [sys.executable, "-P", "-m", f"reid_ros.ros.{node.executable}"]
+    command = ours if node.package == "reid_ros" else [node.executable]
+    command += [*node.arguments, "--ros-args", "--params-file", str(parameters)]
+    for old, new in (("__ns", node.namespace), ("__node", node.name), *node.remappings):
+        command += ["-r", f"{old}:={new}"]
+    return command
+
+
+def _tend(children: list[_Child], environment: dict[str, str]) -> int | None:
+    """Starts those that are due. Returns the status of one whose end stops them all."""
+    for child in children:
+        if child.process is None:
+            if time.monotonic() >= child.due_s:
+                child.process = subprocess.Popen(child.command, env=environment)
+        elif (status := child.process.poll()) is not None:
+            step = child.node.after_exit(status, child.restarted)
+            if step == "stop":
+                return status
+            child.process, child.due_s = None, math.inf
+            if step == "restart":
+                _log.warning("%s ended with status %d. Restarting it.", child.node.name, status)
+                child.due_s = time.monotonic() + RESTART_AFTER_S
+                child.restarted += 1
+    return None
 
 
 def _stop(children: list[subprocess.Popen[bytes]]) -> None:

@@ -1,15 +1,22 @@
-"""Declares a node's parameters, and refuses unknown ones."""
+"""Declares a node's parameters, and refuses unknown ones and wrong values."""
 
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rcl_interfaces.msg import ParameterDescriptor
+from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import (
+    FloatingPointRange,
+    IntegerRange,
+    ParameterDescriptor,
+    SetParametersResult,
+)
 from rclpy.node import Node
+from rclpy.parameter import Parameter
 
 from reid_ros.errors import InputError, unknown_name
-from reid_ros.ros.launch_plan import ARGUMENTS
-from reid_ros.settings import Settings, declarations, settings_from
+from reid_ros.ros.interface import MEANINGS
+from reid_ros.settings import Settings, allowed, bounds, declarations, is_fixed, settings_from
 
 _BUILT_IN = ("use_sim_time", "start_type_description_service")
 
@@ -34,14 +41,54 @@ class ConfiguredNode(Node):  # type: ignore[misc]
         self.options = {key: given.pop(key, default) for key, default in options.items()}
         self.settings: Settings = settings_from(given, name)
 
-        meanings = {key: meaning for key, (_, meaning) in ARGUMENTS.items()}
-        meanings |= {key: field.description or "" for key, field in declared.items()}
-        for key, value in (self.options | (self.settings.dotted() if settings else {})).items():
-            descriptor = ParameterDescriptor(description=meanings.get(key, ""), read_only=True)
+        for key, value in self.options.items():
+            descriptor = ParameterDescriptor(description=MEANINGS.get(key, ""), read_only=True)
             self.declare_parameter(key, value, descriptor, ignore_override=True)
+        values = self.settings.dotted()
+        for key, field in declared.items():
+            self.declare_parameter(key, values[key], _descriptor(field), ignore_override=True)
+        if settings:
+            self.add_on_set_parameters_callback(self._validate)
+            self.add_post_set_parameters_callback(self._adopt)
 
     def path(self, option: str) -> Path | None:
         return Path(self.options[option]) if self.options[option] else None
 
     def now_ns(self) -> int:
         return int(self.get_clock().now().nanoseconds)
+
+    def retune(self) -> None:
+        """Called when `settings` has changed."""
+
+    def _with(self, changes: list[Parameter]) -> Settings:
+        values = {change.name: change.value for change in changes}
+        return settings_from(self.settings.dotted() | values, self.get_name())
+
+    def _validate(self, changes: list[Parameter]) -> SetParametersResult:
+        if any(change.name in _BUILT_IN for change in changes):
+            return SetParametersResult(successful=False, reason="It can be set at start only.")
+        try:
+            self._with(changes)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _adopt(self, changes: list[Parameter]) -> None:
+        self.settings = self._with(changes)
+        self.retune()
+
+
+def _descriptor(field: FieldInfo) -> ParameterDescriptor:
+    descriptor = ParameterDescriptor(
+        description=field.description,
+        additional_constraints=allowed(field),
+        read_only=is_fixed(field),
+    )
+    # ROS's ranges hold both their ends. Whether ours do is checked with the value.
+    match field.default, sorted(bounds(field).values()):
+        case float(), [low, high]:
+            span = FloatingPointRange(from_value=float(low), to_value=float(high))
+            descriptor.floating_point_range = [span]
+        case int(), [low, high]:
+            descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high))]
+    return descriptor

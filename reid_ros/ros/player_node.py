@@ -10,14 +10,19 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.cameras.topics import REPORTS, box_topics
+from reid_ros.errors import InputError
 from reid_ros.progress import progress_bar
 from reid_ros.recordings.bag import Bag
 from reid_ros.ros.fields import time_message
-from reid_ros.ros.graph import REPORTS, message_class, qos_of
+from reid_ros.ros.graph import message_class, qos_of
+from reid_ros.ros.interface import LIST, REPORT
 from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.spin import spin
+from reid_ros.ros.transport import send_large_messages
 
-_TICK_NS = 20_000_000
+_TICK_NS = 40_000_000
+_REPEAT_S = 0.08
 # Long enough for fusion's deadline to close the last moment.
 _RUN_OUT_NS = 400_000_000
 _SETTLE_S = 1.0
@@ -29,57 +34,83 @@ class PlayerNode(ConfiguredNode):
     """`listeners` are the nodes to wait for. If `paced`, each image waits for the last's report."""
 
     def __init__(self, **options: Any) -> None:
-        defaults = {"bag": "", "topics": "*", "rate": 1.0, "loop": False}
+        defaults = {"bag": "", "topics": "*", "detect": True, "rate": 1.0, "loop": False}
         super().__init__("player", defaults | {"paced": False, "listeners": ""} | options)
-        self._bag = Bag(Path(self.options["bag"]), topics=self.options["topics"])
+        self._bag = bag = Bag(Path(self.options["bag"]), topics=self.options["topics"])
         self._listeners = set(self.options["listeners"].split(",")) - {""}
         self._events = SingleThreadedExecutor()
         self._events.add_node(self)
         self._time = self.create_publisher(Clock, "/clock", 10)
         self._outputs: dict[str, Any] = {}
-        for topic, kind in self._bag.types.items():
-            if topic != "/clock" and not self._made_anew(kind):
+        for topic, kind in bag.types.items():
+            if topic != "/clock" and not self._made_anew(topic, kind):
                 try:
                     publisher = self.create_publisher(message_class(kind), topic, qos_of(topic, 10))
                     self._outputs[topic] = publisher
                 except (ImportError, AttributeError):
                     self.get_logger().warning(f"Skipping {topic}: {kind} is not installed.")
-        cameras = self._bag.cameras if "perception" in self._listeners else {}
-        self._report_topics = {topic: f"{name}/detections" for name, topic in cameras.items()}
+        self._report_topics = {topic: REPORT.of(name) for name, topic in self._cameras().items()}
         self._answered = False
         for topic in self._report_topics.values():
             self.create_subscription(message_class(REPORTS), topic, self._on_report, 10)
-        self._now_ns, self._due_s = 0, 0.0
+        self._now_ns = next((arrival_ns for _, arrival_ns, _ in bag.serialized()), 0)
+        self._due_s = self._told_s = 0.0
 
     def play(self) -> None:
         self._wait_for_listeners()
-        loop = self.options["loop"]
+        start_ns, loop = self._now_ns, self.options["loop"]
         with progress_bar("Playing", None if loop else self._bag.message_count) as advance:
-            while loop or not self._now_ns:
-                self._now_ns = 0
+            while True:
+                self._now_ns, self._due_s = start_ns - 1, time.monotonic()
                 for topic, arrival_ns, raw in self._bag.serialized():
                     if topic in self._outputs:
                         self._publish(topic, arrival_ns, raw)
                     advance()
                 self._pass_time(self._now_ns + _RUN_OUT_NS)
+                if not loop:
+                    break
         self._wait(_SETTLE_S)
 
-    def _made_anew(self, kind: str) -> bool:
+    def _cameras(self) -> dict[str, str]:
+        """The topics that this launch's perception node will take."""
+        if "perception" not in self._listeners:
+            return {}
+        cameras = box_topics(self._bag.types, self.options["topics"])
+        if cameras and not cameras.values() & self._outputs.keys():
+            cameras = {}
+        cameras |= self._bag.cameras if self.options["detect"] else {}
+        if not (cameras or self._bag.report_topics):
+            raise InputError(
+                f"{self._bag.name} has nothing for perception: no images, or detect is false, and "
+                "no vision_msgs boxes, or that package is not installed."
+            )
+        return cameras
+
+    def _made_anew(self, topic: str, kind: str) -> bool:
         """Whether a node of this launch publishes what the bag recorded from an earlier one."""
-        maker = "perception" if kind == REPORTS else "fusion"
-        return kind.startswith("reid_ros/") and maker in self._listeners
+        if kind == REPORTS:
+            return "perception" in self._listeners and topic not in self._bag.report_topics.values()
+        return kind == LIST.kind and "fusion" in self._listeners
 
     def _wait_for_listeners(self) -> None:
-        def ready() -> bool:
-            fusing = "fusion" in self._listeners
-            return (
-                all(self._outputs[topic].get_subscription_count() for topic in self._report_topics)
-                and all(self.count_subscribers(t) > fusing for t in self._report_topics.values())
-                and (not fusing or bool(self.count_publishers("vehicles")))
-                and ("recorder" not in self._listeners or bool(self.count_subscribers("vehicles")))
-            )
+        prefix = self.get_namespace().rstrip("/") + "/"
+        reports = [topic for topic in self._outputs if self._bag.types[topic] == REPORTS]
+        reports = [topic for topic in reports if topic.startswith(prefix)]
+        awaited = [(topic, "perception") for topic in self._report_topics]
+        awaited += [(topic, "fusion") for topic in (*reports, *self._report_topics.values())]
+        awaited.append((LIST.name, "recorder"))
 
-        self._wait(float("inf"), ready)
+        def subscribes(topic: str, node: str) -> bool:
+            subscribers = self.get_subscriptions_info_by_topic(topic)
+            return any(subscriber.node_name.startswith(node) for subscriber in subscribers)
+
+        self._wait(
+            float("inf"),
+            lambda: (
+                all(subscribes(topic, node) for topic, node in awaited if node in self._listeners)
+                and ("fusion" not in self._listeners or bool(self.count_publishers(LIST.name)))
+            ),
+        )
         self._wait(_SETTLE_S)
 
     def _publish(self, topic: str, arrival_ns: int, raw: bytes) -> None:
@@ -90,8 +121,6 @@ class PlayerNode(ConfiguredNode):
             self._wait(_REPORT_WITHIN_S, lambda: self._answered)
 
     def _pass_time(self, until_ns: int) -> None:
-        if not self._now_ns:
-            self._now_ns, self._due_s = until_ns - 1, time.monotonic()
         while self._now_ns < until_ns:
             step_ns = min(until_ns - self._now_ns, _TICK_NS)
             # Time that was lost to waiting is not made up in a burst.
@@ -99,12 +128,19 @@ class PlayerNode(ConfiguredNode):
             self._due_s += step_ns / 1e9 / self.options["rate"]
             self._wait(self._due_s - time.monotonic())
             self._now_ns += step_ns
-            self._time.publish(Clock(clock=time_message(self._now_ns)))
+            self._tell_time()
+
+    def _tell_time(self) -> None:
+        self._told_s = time.monotonic()
+        self._time.publish(Clock(clock=time_message(self._now_ns)))
 
     def _wait(self, seconds: float, done: Callable[[], bool] = lambda: False) -> None:
         end_s = time.monotonic() + seconds
         while rclpy.ok() and not done() and (left_s := end_s - time.monotonic()) > 0:
-            self._events.spin_once(min(left_s, 0.1))
+            self._events.spin_once(min(left_s, _REPEAT_S))
+            # A time that is repeated tells the nodes that it stands, and not that we have died.
+            if time.monotonic() - self._told_s >= _REPEAT_S:
+                self._tell_time()
         if not rclpy.ok():
             raise ExternalShutdownException
 
@@ -113,4 +149,5 @@ class PlayerNode(ConfiguredNode):
 
 
 if __name__ == "__main__":
+    send_large_messages()
     spin(PlayerNode, PlayerNode.play)

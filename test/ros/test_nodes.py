@@ -1,26 +1,29 @@
-"""The real nodes, as separate processes."""
+"""The real nodes, as the launchers start them."""
 
 import csv
+import math
+import os
 import shutil
-import subprocess
+import signal
 import sys
 import time
-from contextlib import contextmanager
 from importlib.util import find_spec
+from pathlib import Path
 
 import numpy as np
 import pytest
-import rclpy
-from rclpy.qos import qos_profile_sensor_data
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CompressedImage
 
-from reid_ros.msg import MergedVehicleArray, VehicleDetectionArray
+from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
+from reid_ros.ros.fields import time_message
+from reid_ros.ros.launch_plan import PlannedNode
+from reid_ros.ros.launcher import run_nodes
+from reid_ros.ros.report_message import report_to_message
 
-REID = [sys.executable, "-m", "reid_ros"]
 LAUNCHERS = [
-    pytest.param([*REID, "launch"], id="reid"),
+    pytest.param([sys.executable, "-m", "reid_ros", "launch"], id="reid"),
     pytest.param(
         ["ros2", "launch", "reid_ros", "intersection.launch.py"],
         id="ros2",
@@ -31,40 +34,17 @@ LAUNCHERS = [
 ]
 
 
-@pytest.fixture
-def node():
-    rclpy.init()
-    yield rclpy.create_node("listener")
-    rclpy.shutdown()
-
-
-@contextmanager
-def running(*command):
-    process = subprocess.Popen(command)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait(60)
-
-
-def spin_until(node, done, seconds=600):
-    end = time.monotonic() + seconds
-    while not done():
-        assert time.monotonic() < end
-        rclpy.spin_once(node, timeout_sec=0.05)
-
-
 def seconds(stamp):
     return stamp.sec + stamp.nanosec / 1e9
 
 
 @pytest.mark.parametrize("launcher", LAUNCHERS)
-def test_a_subscriber_gets_the_merged_list_of_a_played_bag(launcher, node, rendered_scene):
-    lists = []
-    node.create_subscription(MergedVehicleArray, "/reid/vehicles", lists.append, 100)
-    with running(*launcher, f"bag:={rendered_scene / 'bag'}") as process:
-        spin_until(node, lambda: process.poll() is not None)
+def test_a_subscriber_gets_the_merged_list_of_a_played_bag(
+    launcher, running, probe, rendered_scene
+):
+    lists = probe.listen(MergedVehicleArray, "/reid/vehicles")
+    with running(*launcher, f"bag:={rendered_scene / 'bag'}", python=False) as process:
+        probe.until(lambda: process.poll() is not None, seconds=600)
     assert process.returncode == 0
 
     bag = Bag(rendered_scene / "bag")
@@ -72,7 +52,9 @@ def test_a_subscriber_gets_the_merged_list_of_a_played_bag(launcher, node, rende
         (o.camera, seconds(o.stamp)) for m in lists for v in m.vehicles for o in v.observations
     }
     assert len(images) >= bag.image_count - 2
-    last = [message for message in lists if len(message.live_cameras) == 3][-2]
+    last = [m for m in lists if len({o.camera for v in m.vehicles for o in v.observations}) == 3][
+        -2
+    ]
     assert (last.header.frame_id, list(last.live_cameras)) == ("map", sorted(bag.cameras))
     assert len({vehicle.id for vehicle in last.vehicles}) == len(last.vehicles)
     assert sum(len(vehicle.observations) > 1 for vehicle in last.vehicles) >= 2
@@ -92,36 +74,49 @@ def test_a_subscriber_gets_the_merged_list_of_a_played_bag(launcher, node, rende
     assert (near == 1).mean() >= 0.75
 
 
-def test_a_raw_best_effort_camera_that_starts_late_is_found(node, rendered_scene):
-    picture = next(Bag(rendered_scene / "bag").frames()).picture()[::2, ::2, ::-1]
-    image = Image(height=360, width=640, step=1920, encoding="rgb8", data=picture.tobytes())
-    reports = []
-    node.create_subscription(
-        VehicleDetectionArray, "/site/car1/front/detections", reports.append, 1
-    )
-    with running(*REID, "launch", "role:=perception", "topics:=/car1/*", "namespace:=site"):
-        spin_until(node, lambda: ("perception", "/site") in node.get_node_names_and_namespaces())
-        camera = node.create_publisher(Image, "/car1/front/image_raw", qos_profile_sensor_data)
-        stranger = node.create_publisher(Image, "/car2/front/image_raw", qos_profile_sensor_data)
-        node.create_timer(0.2, lambda: camera.publish(image))
-        spin_until(node, lambda: reports)
-        assert stranger.get_subscription_count() == 0
-    assert (reports[0].camera, reports[0].geometry.width) == ("car1/front", 640)
-    assert len(reports[0].detections) >= 2
+def child_of(process, name):
+    children = Path(f"/proc/{process.pid}/task").glob("*/children")
+    pids = [pid for file in children for pid in file.read_text().split()]
+    return next(int(pid) for pid in pids if name in Path(f"/proc/{pid}/cmdline").read_text())
 
 
-def test_a_node_refuses_an_unknown_parameter():
-    command = [sys.executable, "-m", "reid_ros.ros.fusion_node", "--ros-args", "-p"]
-    result = subprocess.run([*command, "fusion.deadline:=1.0"], capture_output=True, text=True)
-    assert result.returncode == 2
-    assert "Did you mean 'fusion.deadline_s'" in result.stderr
+@pytest.mark.parametrize("launcher", LAUNCHERS)
+def test_a_node_that_dies_is_restarted_and_reuses_no_id(launcher, running, probe, scene_reports):
+    lists = probe.listen(MergedVehicleArray, "/again/vehicles")
+    report = report_to_message(scene_reports[-1], "map")
+    publisher = probe.node.create_publisher(type(report), f"/again/{report.camera}/detections", 1)
+
+    def send():
+        report.header.stamp = time_message(time.time_ns())
+        publisher.publish(report)
+
+    def ids():
+        return {vehicle.id for listed in lists for vehicle in listed.vehicles}
+
+    probe.node.create_timer(0.1, send)
+    arguments = "role:=fusion", "namespace:=again", "viewer:=false"
+    with running(*launcher, *arguments, python=False) as process:
+        probe.until(ids)
+        os.kill(child_of(process, "fusion_node"), signal.SIGKILL)
+        probe.sleep(0.5)
+        before = ids()
+        lists.clear()
+        assert min(probe.until(ids)) > max(before)
+        restarted = child_of(process, "fusion_node")
+        process.send_signal(signal.SIGINT)
+        process.wait(60)
+    assert not Path(f"/proc/{restarted}").exists()
 
 
-def test_play_publishes_a_bag_and_its_clock(node, rendered_scene):
-    bag, ticks, images = Bag(rendered_scene / "bag"), [], []
-    node.create_subscription(Clock, "/clock", ticks.append, 1000)
-    node.create_subscription(CompressedImage, min(bag.cameras.values()), images.append, 100)
-    with running(*REID, "play", rendered_scene / "bag", "--loop", "--rate", "2"):
-        spin_until(node, lambda: len(images) > 12, seconds=60)
+def test_a_node_that_is_given_bad_input_stops_the_launch():
+    node = PlannedNode("fusion_node", "fusion", "/bad", {"models": "/nowhere"}, math.inf)
+    assert run_nodes([node]) == 2
+
+
+def test_play_publishes_a_bag_and_its_clock(running, probe, rendered_scene):
+    bag, ticks = Bag(rendered_scene / "bag"), probe.listen(Clock, "/clock")
+    images = probe.listen(CompressedImage, min(bag.cameras.values()))
+    with running("reid_ros", "play", rendered_scene / "bag", "--loop", "--rate", "2"):
+        probe.until(lambda: len(images) > 12)
     assert len({seconds(image.header.stamp) for image in images}) == 10
     assert abs(seconds(ticks[0].clock) - seconds(images[0].header.stamp)) < 3

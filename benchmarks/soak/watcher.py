@@ -1,0 +1,50 @@
+"""Listens to the merged list: its gaps, its ids, and whole loops of the bag."""
+
+from typing import Any
+
+from rclpy.node import Node
+
+from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.fusion.moment import Moment
+from reid_ros.ros.graph import message_class
+from reid_ros.ros.interface import LIST
+from reid_ros.ros.moment_message import moment_from_message
+
+
+class Watcher(Node):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("soak", namespace="reid")
+        self.gaps_s: list[float] = []
+        """Between two lists of one fusion process."""
+        self.outages_s: list[float] = []
+        """Between one process's last list and the next one's first."""
+        self.reused_ids = 0
+        self.loops = 0
+        self.loop: list[Moment] = []
+        """The latest whole one."""
+        self.live_cameras = 0
+        self._current: list[Message] = []
+        self._number = self._received_ns = self._stamp_ns = 0
+        self._highest_id = self._highest_id_before = 0
+        self.create_subscription(message_class(LIST.kind), LIST.name, self._on_list, 1000)
+
+    def _on_list(self, listed: Message, info: dict[str, Any]) -> None:
+        # DDS notes the time of receipt, so a stall of this process is no gap.
+        number, received_ns = info["publication_sequence_number"], info["received_timestamp"]
+        if restarted := number <= self._number:
+            self._highest_id_before = self._highest_id
+        if self._number:
+            gaps_s = self.outages_s if restarted else self.gaps_s
+            gaps_s.append((received_ns - self._received_ns) / 1e9)
+        self._number, self._received_ns = number, received_ns
+
+        ids = [vehicle.id for vehicle in listed.vehicles]
+        self.reused_ids += sum(vehicle_id <= self._highest_id_before for vehicle_id in ids)
+        self._highest_id = max([self._highest_id, *ids])
+        self.live_cameras = len(listed.live_cameras)
+
+        if stamp_ns(listed.header.stamp) < self._stamp_ns - 10**9:
+            self.loop, self._current = [moment_from_message(m) for m in self._current], []
+            self.loops += 1
+        self._stamp_ns = stamp_ns(listed.header.stamp)
+        self._current.append(listed)

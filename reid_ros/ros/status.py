@@ -1,0 +1,45 @@
+"""What a node says of itself or of one camera, and the rates that it rests on."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from reid_ros.cameras.geometry import CameraGeometry
+
+_SAMPLES = 6
+
+
+@dataclass
+class Status:
+    """A problem names its cause and the way out. An error means that nothing comes of it."""
+
+    camera: str = ""
+    """Empty for the node itself."""
+    errors: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    values: dict[str, object] = field(default_factory=dict)
+
+
+class Trend:
+    """Turns running totals into rates over the last few calls."""
+
+    def __init__(self, now_s: float) -> None:
+        self._samples = deque[tuple[float, dict[str, int]]]([(now_s, {})], _SAMPLES)
+
+    def per_second(self, totals: Mapping[str, int], now_s: float) -> defaultdict[str, float]:
+        self._samples.append((now_s, latest := dict(totals)))
+        then_s, then = self._samples[0]
+        span_s = max(now_s - then_s, 0.1)
+        return defaultdict(float, {k: (n - then.get(k, 0)) / span_s for k, n in latest.items()})
+
+
+def flow(rates: Mapping[str, float]) -> dict[str, object]:
+    """From the rates of `reports`, and of the sum of their `delay_ns`."""
+    delay_ms = round(rates["delay_ns"] / rates["reports"] / 1e6) if rates["reports"] else ""
+    return {"rate_hz": round(rates["reports"], 1), "delay_ms": delay_ms}
+
+
+def calibration(geometry: CameraGeometry) -> str:
+    if geometry.homography is not None:
+        return "homography"
+    return "lens and pose" if geometry.calibrated else "lens only" if geometry.lens else "none"
