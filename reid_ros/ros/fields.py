@@ -1,35 +1,32 @@
-"""The small messages that both of ours are made of.
+"""Builds rclpy's messages."""
 
-rclpy corrupts a number of the wrong type silently, so all of them pass through Python's own.
-"""
+import os
+from array import array
+from functools import cache
+from importlib import import_module
+from typing import Any
 
-from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, Pose, Quaternion
-from std_msgs.msg import Header
+from reid_ros.cameras.message_fields import Message
+from reid_ros.messages.fields import Builder
 
-from reid_ros.msg import Box
-
-
-def time_message(stamp_ns: int) -> Time:
-    sec, nanosec = divmod(int(stamp_ns), 10**9)
-    return Time(sec=sec, nanosec=nanosec)
+_CHECK_FIELDS = os.environ.get("ROS_PYTHON_CHECK_FIELDS") == "1"
 
 
-def header_message(stamp_ns: int, frame: str) -> Header:
-    return Header(stamp=time_message(stamp_ns), frame_id=frame)
+@cache
+def _class_of(kind: str) -> Any:
+    package, _, name = kind.partition("/")
+    return getattr(import_module(f"{package}.msg"), name)
 
 
-def box_message(box: list[float]) -> Box:
-    x, y, width, height = map(float, box)
-    return Box(x=x, y=y, width=width, height=height)
+def _new(kind: str, **fields: Any) -> Message:
+    # The generated constructor builds a default for every field, even for those that it is given,
+    # which is most of the time that a nested message takes.
+    message = object.__new__(_class_of(kind))
+    message._check_fields = _CHECK_FIELDS
+    for name, value in fields.items():
+        setattr(message, name, value)
+    return message
 
 
-def box_of(message: Box) -> tuple[float, float, float, float]:
-    return message.x, message.y, message.width, message.height
-
-
-def pose_message(xyz: list[float], xyzw: list[float]) -> Pose:
-    return Pose(
-        position=Point(**dict(zip("xyz", map(float, xyz), strict=True))),
-        orientation=Quaternion(**dict(zip("xyzw", map(float, xyzw), strict=True))),
-    )
+RCLPY = Builder(_new, lambda values: array(values.dtype.char, values.tobytes()))
+time_message, header_message, pose_message = RCLPY.time, RCLPY.header, RCLPY.pose
