@@ -1,62 +1,178 @@
 """Runs a recording through the pipeline into the result files."""
 
+import heapq
+import logging
 from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from contextlib import ExitStack, closing
+from dataclasses import asdict, dataclass
+from itertools import takewhile
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.errors import InputError
+from reid_ros.interruption import deferred_signals
 from reid_ros.models.bundle import Bundle
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
+from reid_ros.recordings.mot_text import MotWriter, mot_file
+from reid_ros.recordings.result_bag import ResultBag
+from reid_ros.recordings.result_folder import BAG, BAG_FILES, REPORT, remove_results, require_free
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.recordings.sources import Source
+from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """What is written besides the fixed files."""
+
+    mot: bool = False
+    bag: Path | None = None
+    frame: str = "map"
+    """Of the bag's messages."""
+    report: bool = False
+    """Whether one will be made of the results."""
+    overwrite: bool = False
+
+    def files(self, source: Source, out: Path) -> list[str]:
+        return [
+            *(sorted(map(mot_file, source.cameras)) if self.mot else ()),
+            *(BAG_FILES if self.bag == out / BAG else ()),
+            *([REPORT] if self.report else ()),
+        ]
 
 
 def replay_source(
-    source: Source, settings: Settings, models: Bundle, out: Path, advance: Callable[[], None]
+    source: Source,
+    settings: Settings,
+    models: Bundle,
+    out: Path,
+    advance: Callable[[], None],
+    outputs: Outputs = Outputs(),
 ) -> dict[str, Any]:
     """Returns the summary. `advance` is called for each image."""
-    used = models if source.has_pictures else {}
     start = perf_counter()
-    pipeline = Pipeline(settings, used)
+    if not source.has_pictures:
+        models = {role: m for role, m in models.items() if source.reports and role != "detector"}
+    pipeline = Pipeline(settings, models)
     loaded = perf_counter()
-    images = 0
-
-    def frames() -> Iterator[Frame | BoxFrame]:
-        nonlocal images
-        for frame in source.frames:
-            yield frame
-            images += 1
-            advance()
-
-    writer, complete = ResultWriter(out), False
-    try:
-        for moment in pipeline.run(frames()):
-            with pipeline.times.of("write"):
-                writer.write(moment)
-        complete = True
-    finally:
-        seconds = {**pipeline.times.seconds, "total": perf_counter() - loaded}
-        corrupt = pipeline.perception.corrupt.total() if pipeline.perception else 0
-        details = {
-            "counts": {"images": images, "corrupt_images": corrupt, **pipeline.fusion.counts},
-            "start_up_s": round(loaded - start, 2),
-            "ms_per_image": {
-                name: round(1e3 * s / max(images, 1), 2) for name, s in seconds.items()
-            },
-            "cameras": {name: asdict(health) for name, health in pipeline.fusion.health().items()},
-            "device": pipeline.device,
-            "settings": settings.model_dump(),
-            "models": {
-                role: {"architecture": m.card.architecture, **m.card.options, "hash": m.hash}
-                for role, m in used.items()
-            },
-        }
-        summary = writer.close(complete, details)
-    if corrupt == images:
-        raise InputError(f"none of the {images} images could be decoded.")
+    # Another run may have taken the folder while the models loaded.
+    require_free(out, outputs.overwrite, extras := outputs.files(source, out))
+    with deferred_signals() as signals:
+        try:
+            remove_results(out, extras)
+            run = _Run(pipeline, ResultWriter(out, extras), advance)
+            complete = False
+            try:
+                run.play(source, out, outputs, signals)
+                complete = not signals
+            finally:
+                details = run.details(perf_counter() - loaded) | {
+                    "start_up_s": round(loaded - start, 2),
+                    "warnings": source.warnings,
+                    "settings": settings.model_dump(),
+                    "models": {
+                        role: {
+                            "architecture": m.card.architecture,
+                            **m.card.options,
+                            "hash": m.hash,
+                        }
+                        for role, m in models.items()
+                    },
+                }
+                summary = run.writer.close(complete, details)
+        except OSError as error:
+            raise InputError(f"{error.filename or out}: {error.strerror}.") from None
+        if signals:
+            _log.warning("stopped. The results in %s are partial, and marked so.", out)
+    if summary["counts"]["corrupt_images"] == run.images:
+        raise InputError(f"none of the {source.count} images or reports could be read.")
     return summary
+
+
+class _Run:
+    def __init__(
+        self, pipeline: Pipeline, writer: ResultWriter, advance: Callable[[], None]
+    ) -> None:
+        self.writer, self.images = writer, 0
+        self._pipeline, self._advance = pipeline, advance
+        self._mot: MotWriter | None = None
+        self._bag: ResultBag | None = None
+
+    def play(self, source: Source, out: Path, outputs: Outputs, signals: list[int]) -> None:
+        with ExitStack() as stack:
+            if outputs.mot:
+                self._mot = stack.enter_context(closing(MotWriter(out, source.cameras)))
+            if outputs.bag:
+                self._bag = stack.enter_context(closing(ResultBag(outputs.bag, outputs.frame)))
+            sinks = [sink for sink in (self.writer, self._mot, self._bag) if sink]
+            for moment in self._pipeline.fuse(takewhile(lambda _: not signals, self._all(source))):
+                with self._pipeline.times.of("write"):
+                    for sink in sinks:
+                        sink.write(moment)
+
+    def details(self, total_s: float) -> dict[str, Any]:
+        fusion, perception = self._pipeline.fusion, self._pipeline.perception
+        corrupt = dict(perception.corrupt) if perception else {}
+        refusals = {
+            name: f"{sender.counts['refused']} reports were refused, since {sender.refusal}."
+            for name, sender in fusion.admission.senders.items()
+            if sender.refusal
+        }
+        cameras = {name: asdict(health) for name, health in fusion.health().items()}
+        for key, values in (
+            ("corrupt_images", corrupt),
+            ("refusal", refusals),
+            ("warning", perception.warnings() if perception else {}),
+        ):
+            for name, value in values.items():
+                cameras.setdefault(name, {})[key] = value
+        seconds = {**self._pipeline.times.seconds, "total": total_s}
+        counts = {"images": self.images, "corrupt_images": sum(corrupt.values()), **fusion.counts}
+        return {
+            "counts": counts,
+            "cameras": cameras,
+            "ms_per_image": {
+                n: round(1e3 * s / max(self.images, 1), 2) for n, s in seconds.items()
+            },
+            "device": self._pipeline.device,
+        }
+
+    def _all(self, source: Source) -> Iterator[tuple[int, CameraReport]]:
+        """The reports that perception makes now, and those that were recorded."""
+        made = self._pipeline.reports(self._frames(source))
+        for arrival_ns, report in heapq.merge(made, self._recorded(source), key=lambda r: r[0]):
+            self.writer.add_report(report, arrival_ns)
+            if self._bag:
+                with self._pipeline.times.of("write"):
+                    self._bag.add_report(report, arrival_ns)
+            yield arrival_ns, report
+
+    def _frames(self, source: Source) -> Iterator[Frame | BoxFrame]:
+        for frame in self._timed(iter(source.frames)):
+            self._count(frame.camera, frame.stamp_ns)
+            yield frame
+
+    def _recorded(self, source: Source) -> Iterator[tuple[int, CameraReport]]:
+        for arrival_ns, report in self._timed(iter(source.reports or ())):
+            self._count(report.camera, report.stamp_ns)
+            yield arrival_ns, report
+
+    def _timed(self, items: Iterator[Any]) -> Iterator[Any]:
+        while True:
+            with self._pipeline.times.of("read"):
+                item = next(items, None)
+            if item is None:
+                return
+            yield item
+
+    def _count(self, camera: str, stamp_ns: int) -> None:
+        if self._mot:
+            self._mot.add_image(camera, stamp_ns)
+        self.images += 1
+        self._advance()

@@ -1,17 +1,21 @@
 """The cameras file: a site's calibration, which overrides CameraInfo and tf."""
 
+from collections.abc import Collection
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from reid_ros.cameras.calibration_yaml import is_calibration, read_calibration
 from reid_ros.cameras.lens import DistortionModel, Lens
 from reid_ros.cameras.pose import Pose
-from reid_ros.errors import invalid
+from reid_ros.errors import InputError, invalid, unknown_name
+from reid_ros.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
 from reid_ros.yaml_file import read_yaml
 
+Side = Annotated[int, Field(gt=0, le=MAX_IMAGE_SIDE_PX)]
 Matrix = Annotated[list[float], Field(min_length=9, max_length=9)]
 Polygon = Annotated[list[tuple[float, float]], Field(min_length=3)]
 
@@ -20,6 +24,16 @@ class _Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_names(cls, given: Any) -> Any:
+        for name in given if isinstance(given, dict) else ():
+            if name not in cls.model_fields:
+                if str(name).lower() in cls.model_fields:
+                    raise ValueError(f"write '{name}' in lower case")
+                raise ValueError(unknown_name("field", str(name), list(cls.model_fields)))
+        return given
 
 
 class Origin(_Section):
@@ -36,11 +50,13 @@ class Region(_Section):
 
 
 class CameraEntry(_Section):
-    width: PositiveInt
-    height: PositiveInt
+    width: Side
+    height: Side
     k: Matrix | None = None
     distortion_model: DistortionModel = "plumb_bob"
     d: list[float] = Field(default=[], max_length=8)
+    rectified_k: Matrix | None = None
+    """Of the images on a rectified topic."""
     translation: tuple[float, float, float] | None = None
     rotation_xyzw: tuple[float, float, float, float] | None = None
     homography: Matrix | None = None
@@ -80,7 +96,18 @@ class CamerasFile(_Section):
     origin: Origin | None = None
     ground_height: float = 0.0
     region: Region | None = None
-    cameras: dict[str, CameraEntry]
+    cameras: dict[str, CameraEntry] = Field(max_length=MAX_CAMERAS)
+
+    def rectified(self, cameras: Collection[str]) -> "CamerasFile":
+        """With the lenses that these cameras have once their images are rectified."""
+        changed = {
+            name: entry.model_copy(
+                update={"k": entry.rectified_k, "d": [], "distortion_model": "plumb_bob"}
+            )
+            for name, entry in self.cameras.items()
+            if name in cameras and entry.rectified_k
+        }
+        return self.model_copy(update={"cameras": self.cameras | changed})
 
     def write(self, path: Path) -> None:
         content = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
@@ -88,8 +115,26 @@ class CamerasFile(_Section):
 
 
 def read_cameras_file(path: Path | None) -> CamerasFile:
-    """Without a path, a file that overrides nothing."""
+    """Also a camera_calibration YAML, or a folder of them. Without a path, an empty one."""
     try:
-        return CamerasFile.model_validate(read_yaml(path) if path else {"cameras": {}})
+        return CamerasFile.model_validate(_content(path) if path else {"cameras": {}})
     except ValidationError as error:
         raise invalid(path, error) from None
+
+
+def _content(path: Path) -> dict[str, Any]:
+    if path.is_dir():
+        files = sorted(file for file in path.glob("[!.]*") if file.suffix in (".yaml", ".yml"))
+        if not files or path / "cameras.yaml" in files:
+            raise InputError(f"{path} is a folder, and not one of camera_calibration's YAML files.")
+        return {"cameras": {file.stem: read_calibration(file)[1] for file in files}}
+    content = read_yaml(path)
+    if is_calibration(content):
+        return {"cameras": dict([read_calibration(path)])}
+    cameras = content.get("cameras")
+    for name, entry in cameras.items() if isinstance(cameras, dict) else ():
+        if isinstance(entry, dict) and "calibration" in entry:
+            given = {key: value for key, value in entry.items() if key != "calibration"}
+            _, lens = read_calibration(path.parent / Path(str(entry["calibration"])).expanduser())
+            content["cameras"][name] = lens | given
+    return content

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.recordings.boxes_csv import boxes_of
 from reid_ros.recordings.csv_table import CsvTable, read_csv
+from reid_ros.recordings.results import from_cell
 from reid_ros.table import Table
 
 
@@ -34,7 +35,7 @@ class GroundRows(Table):
 
 def read_box_rows(path: Path, id_column: str) -> BoxRows:
     table = read_csv(path, ("stamp_ns", "camera", id_column, "x", "y", "w", "h"))
-    cameras = np.array(table.text("camera"), str)
+    cameras = np.array([from_cell(name) for name in table.text("camera")], str)
     stamps = table.integers("stamp_ns")
     return BoxRows(stamps, cameras, _ids(table, id_column), boxes_of(table), _ignored(table))
 

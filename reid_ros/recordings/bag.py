@@ -1,79 +1,153 @@
-"""Reads a bag as a stream of frames."""
+"""Reads a bag as a stream of frames, of boxes or of reports."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import logging
+from collections import Counter
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from rosbags.highlevel import AnyReader, AnyReaderError
-from rosbags.rosbag1 import ReaderError as Ros1ReaderError
-from rosbags.rosbag2 import ReaderError as Ros2ReaderError
-from rosbags.typesys import Stores, get_typestore
+from rosbags.serde import SerdeError
+from rosbags.typesys import TypesysError
 
 from reid_ros.cameras.frame import Frame, frame_of
+from reid_ros.cameras.message_fields import Message
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import image_topics
+from reid_ros.cameras.topics import (
+    REPORTS,
+    box_topics,
+    image_topics,
+    is_video_format,
+    matches,
+    unused_topics,
+)
 from reid_ros.errors import InputError
+from reid_ros.messages.report import BadReportError, report_from_message
+from reid_ros.recordings.bag_files import BagFiles
+from reid_ros.recordings.bag_types import Topic, known_types
+from reid_ros.recordings.boxes_csv import BoxFrame
+from reid_ros.recordings.vision_boxes import box_frame_of
+from reid_ros.report import CameraReport
+
+_log = logging.getLogger(__name__)
 
 
 class Bag:
     """One bag, or several that were recorded at the same time."""
 
     def __init__(self, *paths: Path, topics: str = "*") -> None:
-        self._paths = list(paths)
-        self._name = ", ".join(map(str, paths))
-        for path in paths:
-            if not path.exists():
-                raise InputError(f"{path}: no such bag.")
-            if path.is_dir() and not (path / "metadata.yaml").exists():
-                raise InputError(
-                    f"{path} is not a bag: it has no metadata.yaml. "
-                    "Name the bag's own folder, or its .mcap, .db3 or .bag file."
-                )
-        with self.open() as reader:
-            counts = {name: topic.msgcount for name, topic in reader.topics.items()}
-            self.types = {c.topic: c.msgtype for c in reader.connections if counts[c.topic]}
-        self.cameras = image_topics(self.types, topics)
+        self.name = ", ".join(map(str, paths))
+        self.warnings: list[str] = []
+        """What was lost or left out. It grows while the bag is read."""
+        self._files = BagFiles(paths, self._warn)
+        self._unreadable: set[str] = set()
+        self.counts: Counter[str] = Counter()
+        self.types: dict[str, str] = {}
+        samples: dict[str, Message] = {}
+        for file in self._files.files:
+            for topic, count in file.counts.items():
+                self.counts[topic.name] += count
+                self.types[topic.name] = topic.kind
+            for topic, raw in file.samples.items():
+                if topic.name not in samples and (message := self._decoded(topic, raw)):
+                    samples[topic.name] = message
+        self.message_count = self.counts.total()
+
+        videos = [
+            n for n, first in samples.items() if is_video_format(getattr(first, "format", ""))
+        ]
+        self.cameras = image_topics(self.types, topics, videos)
         """Each camera's image topic."""
-        self.message_count = sum(counts.values())
-        self.image_count = sum(counts[topic] for topic in self.cameras.values())
+        self.image_count = sum(self.counts[topic] for topic in self.cameras.values())
+        self.report_topics = {
+            sample.camera: name
+            for name, sample in samples.items()
+            if self.types[name] == REPORTS
+            and matches(name, topics)
+            and sample.camera not in self.cameras
+        }
+        """Of the cameras that have no images."""
+        self.box_topics = {} if self.cameras else box_topics(self.types, topics)
+        """Of the cameras that have no reports, if none has images."""
+        for camera in self.report_topics:
+            self.box_topics.pop(camera, None)
+        self._unused = list(unused_topics(self.types, topics, videos).values())
+        if self.cameras:
+            for reason in self._unused:
+                self._warn(reason)
 
     def require_images(self) -> None:
+        if self._unused and not self.cameras:
+            raise InputError(f"{self.name} has no camera images: {self._unused[0]}")
         if not self.cameras:
             raise InputError(
-                f"{self._name} has no camera images: no topic of sensor_msgs/Image or "
+                f"{self.name} has no camera images: no topic of sensor_msgs/Image or "
                 f"CompressedImage to use. It holds: {', '.join(sorted(self.types)) or 'nothing'}."
             )
 
-    @contextmanager
-    def open(self) -> Iterator[AnyReader]:
-        try:
-            # Bags from before ROS 2 Iron carry no type definitions.
-            with AnyReader(self._paths, default_typestore=get_typestore(Stores.ROS2_JAZZY)) as bag:
-                yield bag
-        except (AnyReaderError, Ros1ReaderError, Ros2ReaderError) as error:
-            cause = str(error).splitlines()[0]
-            raise InputError(f"{self._name} can't be read as a bag: {cause}") from None
+    def span_ns(self, topic: str) -> tuple[int, int]:
+        """From when to when the files that have the topic were recorded."""
+        files = [file for file in self._files.files if any(t.name == topic for t in file.counts)]
+        return files[0].start_ns, max(file.end_ns for file in files)
 
     def serialized(self) -> Iterator[tuple[str, int, bytes]]:
         """Every message's topic, receive time and bytes, as ROS 2 sends them."""
-        with self.open() as reader:
-            for connection, arrival_ns, raw in reader.messages():
-                data = raw if reader.is2 else reader.typestore.ros1_to_cdr(raw, connection.msgtype)
-                yield connection.topic, arrival_ns, bytes(data)
+        for topic, arrival_ns, raw in self._files.records(self.types):
+            try:
+                data = known_types().ros1_to_cdr(raw, topic.kind) if topic.ros1 else raw
+            except (KeyError, SerdeError):
+                self._skip(topic.name, f"ROS 1's {topic.kind} has no equal in ROS 2")
+            else:
+                yield topic.name, arrival_ns, bytes(data)
+
+    def messages(self, topics: Collection[str]) -> Iterator[tuple[str, int, Message]]:
+        """The topic, the receive time and the fields of each message that can be read."""
+        for topic, arrival_ns, raw in self._files.records(topics):
+            if message := self._decoded(topic, raw):
+                yield topic.name, arrival_ns, message
 
     def frames(self, site: Site | None = None) -> Iterator[Frame]:
         """In the order received, each with the geometry that was known when it arrived."""
         self.require_images()
         site = site or Site()
-        with self.open() as reader:
-            wanted = [
-                connection
-                for connection in reader.connections
-                if connection.topic in self.cameras.values() or connection.msgtype in site.readers
-            ]
-            for connection, arrival_ns, raw in reader.messages(wanted):
-                message = reader.deserialize(raw, connection.msgtype)
-                if connection.msgtype in site.readers:
-                    site.readers[connection.msgtype](connection.topic, message)
-                else:
-                    yield frame_of(connection.topic, message, arrival_ns, site)
+        for topic, arrival_ns, image in self._beside_geometry(self.cameras.values(), site):
+            yield frame_of(topic, image, arrival_ns, site)
+
+    def box_frames(self, site: Site) -> Iterator[BoxFrame]:
+        cameras = {topic: camera for camera, topic in self.box_topics.items()}
+        for topic, arrival_ns, boxes in self._beside_geometry(cameras, site):
+            yield box_frame_of(cameras[topic], topic, boxes, arrival_ns, site)
+
+    def reports(self) -> Iterator[tuple[int, CameraReport]]:
+        """Each with the time of its arrival."""
+        for topic, arrival_ns, message in self.messages(set(self.report_topics.values())):
+            try:
+                yield arrival_ns, report_from_message(message)
+            except BadReportError as error:
+                self._skip(topic, str(error))
+
+    def _beside_geometry(
+        self, topics: Collection[str], site: Site
+    ) -> Iterator[tuple[str, int, Message]]:
+        """Meanwhile the site is told what arrives of lenses and poses."""
+        readers = {t: site.readers[kind] for t, kind in self.types.items() if kind in site.readers}
+        for topic, arrival_ns, message in self.messages({*topics, *readers}):
+            if topic in readers:
+                readers[topic](topic, message)
+            else:
+                yield topic, arrival_ns, message
+
+    def _decoded(self, topic: Topic, raw: bytes) -> Message | None:
+        try:
+            return topic.decoded(raw)
+        except (SerdeError, TypesysError) as error:
+            self._skip(topic.name, str(error).partition("\n")[0].rstrip("."))
+            return None
+
+    def _skip(self, topic: str, cause: str) -> None:
+        if topic not in self._unreadable:
+            self._unreadable.add(topic)
+            self._warn(f"{topic}: skipping messages that can't be used: {cause}.")
+
+    def _warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+            _log.warning("%s", text)

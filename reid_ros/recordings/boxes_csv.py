@@ -42,7 +42,7 @@ def boxes_of(table: CsvTable) -> Floats:
 
 
 def read_box_frames(path: Path, site: Site, poses: Path | None = None) -> list[BoxFrame]:
-    """The file's images in the order of their stamps, with the empty ones that it implies."""
+    """The file's images in the order of the site's time, with the empty ones that it implies."""
     table = read_csv(path, ("stamp_ns", "camera", *_BOX, "score", "label"))
     if not len(table):
         raise InputError(f"{path} has no boxes.")
@@ -70,14 +70,16 @@ def read_box_frames(path: Path, site: Site, poses: Path | None = None) -> list[B
             )
         images += [(stamp, camera, rows) for stamp, rows in zip(seen.tolist(), groups, strict=True)]
         images += [(stamp, camera, rows[:0]) for stamp in _empty_stamps(seen)]
-    images.sort(key=lambda image: image[:2])
+    offsets = {name: round(entry.clock_offset_s * 1e9) for name, entry in site.file.cameras.items()}
+    images.sort(key=lambda image: (image[0] + offsets[image[1]], image[1]))
 
     waiting = _read_poses(poses) if poses else []
     frames = []
     for stamp, camera, rows in images:
         while waiting and waiting[-1][2] <= stamp:
             site.add_pose(*waiting.pop())
-        frames.append(BoxFrame(camera, stamp, site.geometry(camera, stamp), detections[rows]))
+        geometry = site.geometry(camera, stamp)
+        frames.append(BoxFrame(camera, stamp, geometry, detections[rows], offsets[camera]))
     return frames
 
 

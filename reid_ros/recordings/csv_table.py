@@ -12,6 +12,7 @@ from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
 
 _HEADER_WITHIN_LINES = 20
+_STAMP_DIGITS, _SPREADSHEET_DIGITS, _SHOWN_DIGITS = 19, 15, 6
 _INTEGER = re.compile(r"[+-]?\d{1,19}")
 
 
@@ -42,7 +43,13 @@ class CsvTable:
             [not _INTEGER.fullmatch(cell) or abs(int(cell)) >= 2**63 for cell in cells],
             "must be a whole number with all its digits (a spreadsheet may have rounded it)",
         )
-        return np.array([int(cell) for cell in cells], np.int64)
+        values = np.array([int(cell) for cell in cells], np.int64)
+        if _rounded(values):
+            raise InputError(
+                f"{self.path}: {name} ends in zeros in every row, as in {cells[0]}: a spreadsheet "
+                "has rounded it. Use the original file, or import that column as text."
+            )
+        return values
 
     def numbers(self, *names: str, blank: float | None = None) -> Floats:
         """(rows, names) finite numbers. An empty cell reads as `blank`, if that is given."""
@@ -68,6 +75,21 @@ class CsvTable:
             return float(cell.replace(",", ".") if self.decimal_comma else cell)
         except ValueError:
             return np.nan
+
+
+def _rounded(values: Ints) -> bool:
+    """A spreadsheet keeps 15 digits, which for nanoseconds since 1970 is a step of 10 µs.
+
+    Clocks step by 1 µs or 1 ms, and a few stamps may end in zeros by chance.
+    """
+    digits = len(str(values.min())) if len(values) else 0
+    if digits < _STAMP_DIGITS:
+        return False
+    step, common = 10 ** (digits - _SPREADSHEET_DIGITS), int(np.gcd.reduce(values))
+    if common % 10 ** (digits - _SHOWN_DIGITS) == 0:
+        return len(values) > 20  # 1.70300E+18 was read, and written out again in full.
+    uneven = len(np.unique(values % 10**6)) > 2
+    return uneven and common < 10**6 and common % step == 0 and common % (10 * step) != 0
 
 
 def read_csv(path: Path, required: Sequence[str]) -> CsvTable:

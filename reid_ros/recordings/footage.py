@@ -1,86 +1,95 @@
 """Reads videos and folders of pictures, one for each camera."""
 
 import heapq
-from collections.abc import Callable, Iterator
+import logging
+import re
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import decode_file
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
-from reid_ros.errors import InputError
+from reid_ros.errors import InputError, unknown_name
+from reid_ros.recordings import video
 
-VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".ts", ".webm")
 _PICTURE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png")
 # Nanoseconds since 1970 have this many digits.
 _STAMP_DIGITS = 19
+_log = logging.getLogger(__name__)
 
-Pictures = Iterator[tuple[int, Callable[[], Pixels]]]
+Pictures = Iterator[tuple[int, Callable[[], Pixels], Callable[[], bytes] | None]]
+"""Each one's stamp, and its frame's `picture` and `encoded`."""
 
 
 def is_footage(path: Path) -> bool:
-    return bool(_pictures_in(path)) if path.is_dir() else path.suffix.lower() in VIDEO_SUFFIXES
+    if path.is_dir():
+        return bool(_files_in(path, (*_PICTURE_SUFFIXES, *video.SUFFIXES)))
+    return path.suffix.lower() in video.SUFFIXES
 
 
 class Footage:
-    """A camera is named after its file or folder. All videos start at time 0."""
+    """A camera is named after its file or folder. It starts at 0, or at its time in `starts_ns`."""
 
-    def __init__(self, paths: list[Path], rate_hz: float | None) -> None:
+    def __init__(
+        self, paths: list[Path], rate_hz: float | None, starts_ns: Mapping[str, int]
+    ) -> None:
         self.count = 0
         self.cameras: dict[str, Pictures] = {}
-        for path in paths:
-            name = path.resolve().name if path.is_dir() else path.stem
+        self.warnings: list[str] = []
+        self._starts_ns = starts_ns
+        paths = [each for path in paths for each in _files_in(path, video.SUFFIXES) or [path]]
+        if rate_hz and not any(path.is_dir() for path in paths):
+            raise InputError("--rate goes with folders of pictures. Videos have their own times.")
+        names = [path.resolve().name if path.is_dir() else path.stem for path in paths]
+        if len(paths) > 1 == len(set(names)):  # As in north/video.mp4 and south/video.mp4.
+            names = [path.resolve().parent.name for path in paths]
+        for name, path in zip(names, paths, strict=True):
             if name in self.cameras:
                 raise InputError(f"two sources would both be the camera '{name}'. Rename one.")
-            count, self.cameras[name] = _folder(path, rate_hz) if path.is_dir() else _video(path)
+            count, pictures = _folder(path, rate_hz) if path.is_dir() else self._video(path)
+            self.cameras[name] = pictures
             self.count += count
+        for name in sorted(starts_ns.keys() - self.cameras.keys()):
+            raise InputError(f"--start: {unknown_name('camera', name, names)}")
 
     def frames(self, site: Site) -> Iterator[Frame]:
         def of(camera: str) -> Iterator[Frame]:
-            for stamp_ns, picture in self.cameras[camera]:
+            for own_ns, picture, encoded in self.cameras[camera]:
+                stamp_ns = own_ns + self._starts_ns.get(camera, 0)
                 geometry = site.geometry(camera, stamp_ns)
                 arrival_ns = stamp_ns + round(geometry.clock_offset_s * 1e9)
-                yield Frame(camera, stamp_ns, arrival_ns, geometry, picture)
+                yield Frame(camera, stamp_ns, arrival_ns, geometry, picture, encoded)
 
         return heapq.merge(*map(of, sorted(self.cameras)), key=lambda frame: frame.arrival_ns)
 
+    def _video(self, path: Path) -> tuple[int, Pictures]:
+        film = video.Video(path, self._warn)
+        return film.count, ((at, partial(np.asarray, image), None) for at, image in film.pictures())
 
-def _video(path: Path) -> tuple[int, Pictures]:
-    if not path.is_file():
-        raise InputError(f"{path}: no such video.")
-    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    if not capture.grab():
-        raise InputError(f"{path} can't be read as a video.")
-
-    def pictures() -> Pictures:
-        while (decoded := capture.retrieve())[0]:
-            yield round(capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6), partial(np.asarray, decoded[1])
-            if not capture.grab():
-                break
-        capture.release()
-
-    return max(int(capture.get(cv2.CAP_PROP_FRAME_COUNT)), 0), pictures()
+    def _warn(self, text: str) -> None:
+        self.warnings.append(text)
+        _log.warning("%s", text)
 
 
 def _folder(path: Path, rate_hz: float | None) -> tuple[int, Pictures]:
-    # By length first, so that frame10 comes after frame9.
-    files = sorted(_pictures_in(path), key=lambda file: (len(file.stem), file.stem))
+    # Numbers count by their value, so that frame10 comes after frame9.
+    files = sorted(
+        _files_in(path, _PICTURE_SUFFIXES),
+        key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(24), file.stem),
+    )
     if rate_hz:
         stamps = [round(index * 1e9 / rate_hz) for index in range(len(files))]
     elif all(file.stem.isdecimal() and len(file.stem) == _STAMP_DIGITS for file in files):
         stamps = [int(file.stem) for file in files]
     else:
         raise InputError(f"{path}: its pictures aren't named by their stamp_ns, so give --rate HZ.")
-    return len(files), zip(stamps, (partial(decode_file, file) for file in files), strict=True)
+    stamped = zip(stamps, files, strict=True)
+    return len(files), ((at, partial(decode_file, file), file.read_bytes) for at, file in stamped)
 
 
-def _pictures_in(folder: Path) -> list[Path]:
-    return [
-        file
-        for file in folder.iterdir()
-        if file.suffix.lower() in _PICTURE_SUFFIXES and not file.name.startswith(".")
-    ]
+def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    return sorted(file for file in folder.glob("[!.]*") if file.suffix.lower() in suffixes)

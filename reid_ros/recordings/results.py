@@ -1,9 +1,9 @@
 """Writes a run's fixed files."""
 
-import csv
 import json
 import math
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -11,43 +11,60 @@ from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
+from reid_ros.recordings.camera_log import CameraLog
+from reid_ros.recordings.result_folder import DETECTIONS, SUMMARY, VEHICLES, require_free
+from reid_ros.recordings.row_file import RowFile
+from reid_ros.report import CameraReport
 
-DETECTIONS, VEHICLES, SUMMARY = "detections.csv", "vehicles.csv", "summary.json"
-_HEADERS = {
-    DETECTIONS: "stamp_ns,camera,vehicle_id,x,y,w,h,score,label,match_probability",
-    VEHICLES: "stamp_ns,vehicle_id,x,y,vx,vy,label,heading,length,width,height,existence",
-}
+__all__ = ["EVIDENCE", "ResultWriter", "from_cell", "require_free"]
+
+EVIDENCE = ("position_evidence", "siamese_evidence", "reranking_evidence")
+_DETECTIONS_HEADER = (
+    f"stamp_ns,camera,vehicle_id,x,y,w,h,score,label,match_probability,{','.join(EVIDENCE)},"
+    "list_stamp_ns"
+)
+# A spreadsheet would run a name that starts like this.
+_FORMULA = tuple("=+-@\t\r")
+_VEHICLES_HEADER = "stamp_ns,vehicle_id,x,y,vx,vy,label,heading,length,width,height,existence"
 
 
-def require_free(folder: Path, overwrite: bool = False) -> None:
-    """Refuses, before any work is done, a folder that results can't go into."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file. Results need a folder.")
-    if not overwrite and any((folder / name).exists() for name in (*_HEADERS, SUMMARY)):
-        raise InputError(f"{folder} already holds results. Choose another, or remove them.")
+def _as_cell(name: str) -> str:
+    return "'" * name.startswith(_FORMULA) + name
+
+
+def from_cell(cell: str) -> str:
+    """The camera's name in a cell of detections.csv."""
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA) else cell
 
 
 class ResultWriter:
-    """Until `close` is told that the run is complete, the summary marks the files as partial."""
+    """Until `close` is told that the run is complete, the summary marks the files as partial.
 
-    def __init__(self, folder: Path) -> None:
-        self.counts: Counter[str] = Counter(moments=0, detections=0, vehicles=0)
-        self._folder = folder
+    `extras` are the other files that belong to the run.
+    """
+
+    def __init__(self, folder: Path, extras: Collection[str] = ()) -> None:
+        self.counts: Counter[str] = Counter(moments=0, detections=0, duplicates=0, vehicles=0)
+        self._folder, self._extras = folder, list(extras)
+        self._logs = defaultdict[str, CameraLog](CameraLog)
         self._newest_id = 0
         try:
             self._write_summary({"complete": False})
-            self._files = [(folder / n).open("w", newline="", encoding="utf-8") for n in _HEADERS]
+            self._detections = RowFile(folder / DETECTIONS)
+            self._vehicles = RowFile(folder / VEHICLES)
         except OSError as error:
             raise InputError(f"{folder} can't be written to: {error.strerror}.") from None
-        self._detections, self._vehicles = (csv.writer(f, lineterminator="\n") for f in self._files)
-        for file, header in zip(self._files, _HEADERS.values(), strict=True):
-            file.write(header + "\n")
+        self._detections.write([_DETECTIONS_HEADER.split(",")])
+        self._vehicles.write([_VEHICLES_HEADER.split(",")])
+
+    def add_report(self, report: CameraReport, arrival_ns: int) -> None:
+        """For the summary's figures on its camera."""
+        self._logs[report.camera].add(report, arrival_ns)
 
     def write(self, moment: Moment) -> None:
         seen, vehicles = moment.observations, moment.vehicles
-        # A spreadsheet would run such a name as a formula.
-        names = ["'" * name.startswith(tuple("=+-@\t\r")) + name for name in moment.cameras]
-        self._detections.writerows(
+        names = [_as_cell(name) for name in moment.cameras]
+        self._detections.write(
             zip(
                 seen.stamps_ns.tolist(),
                 [names[index] for index in seen.cameras.tolist()],
@@ -56,9 +73,12 @@ class ResultWriter:
                 seen.scores.round(4).tolist(),
                 [LABELS[label] for label in seen.labels.tolist()],
                 seen.match_probabilities.round(4).tolist(),
+                *seen.evidence.round(2).T.tolist(),
+                [moment.stamp_ns] * len(seen),
                 strict=True,
             )
         )
+        rows = []
         for vehicle_id, state, label, heading, size, existence in zip(
             vehicles.ids.tolist(),
             vehicles.states.round(3).tolist(),
@@ -70,23 +90,32 @@ class ResultWriter:
         ):
             if math.isnan(state[0]):
                 state, heading, size = [""] * 4, "", [""] * 3
-            self._vehicles.writerow(
+            rows.append(
                 [moment.stamp_ns, vehicle_id, *state, LABELS[label], heading, *size, existence]
             )
-        for file in self._files:
-            file.flush()
+        self._vehicles.write(rows)
         new = int((vehicles.ids > self._newest_id).sum())
         self._newest_id = int(vehicles.ids.max(initial=self._newest_id))
-        self.counts.update(moments=1, detections=len(seen), vehicles=new)
+        duplicates = len(seen) - len(set(seen.vehicle_ids.tolist()))
+        self.counts.update(moments=1, detections=len(seen), duplicates=duplicates, vehicles=new)
 
     def close(self, complete: bool, details: dict[str, Any]) -> dict[str, Any]:
-        """Returns the summary that it wrote."""
-        for file in self._files:
-            file.close()
-        summary = {"complete": complete, **details, "counts": {**self.counts, **details["counts"]}}
+        """Returns the summary that it wrote. `counts` and `cameras` in `details` join its own."""
+        self._detections.close()
+        self._vehicles.close()
+        cameras = {name: log.summary() for name, log in self._logs.items()}
+        for name, more in details.get("cameras", {}).items():
+            cameras[name] = cameras.get(name, {}) | more
+        summary = {
+            "complete": complete,
+            **details,
+            "counts": {**self.counts, **details["counts"]},
+            "cameras": dict(sorted(cameras.items())),
+        }
         self._write_summary(summary)
         return summary
 
     def _write_summary(self, summary: dict[str, Any]) -> None:
+        content = {"format_version": 1, **summary, "extra_files": self._extras}
         with atomic_file(self._folder / SUMMARY) as draft:
-            draft.write_text(json.dumps({"format_version": 1, **summary}, indent=2) + "\n")
+            draft.write_text(json.dumps(content, indent=2) + "\n")

@@ -22,7 +22,8 @@ def test_a_camera_keeps_its_name_as_written(tmp_path, name):
         ("translation: [0, 0, 5]", "both translation and rotation_xyzw"),
         ("translation: [0, 0, 5], rotation_xyzw: [0, 30, 90, 0]", "quaternion of length 1"),
         ("homography: [1, 0, 0, 1, 0, 0, 0, 0, 1]", "singular"),
-        ("homografy: []", "cameras.north.homografy"),
+        ("homografy: []", "cameras.north: .*Did you mean 'homography'"),
+        ("K: []", "write 'K' in lower case"),
     ],
 )
 def test_a_wrong_entry_is_named(tmp_path, fields, message):

@@ -1,0 +1,53 @@
+"""Precision and recall against the merge probability, by fusing a run's reports again."""
+
+from collections.abc import Iterable
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+
+from reid_ros.evaluation.box_figures import merge_figures, verdicts
+from reid_ros.evaluation.box_matching import match_boxes
+from reid_ros.evaluation.score import Labels
+from reid_ros.evaluation.tables import BoxRows
+from reid_ros.fusion.moment import Moment
+from reid_ros.models.bundle import Bundle
+from reid_ros.pipeline import Pipeline
+from reid_ros.report import CameraReport
+from reid_ros.settings import Settings
+
+PROBABILITIES = (0.5, 0.7, 0.9, 0.97, 0.99, 0.999)
+MAX_SECONDS = 120
+_LEAD_NS = 30 * 10**9
+
+
+def merge_curve(
+    reports: Iterable[tuple[int, CameraReport]], labels: Labels, settings: Settings, models: Bundle
+) -> dict[str, Any]:
+    """Sorting one run's merges by their probability would miss that each changes the next."""
+    assert labels.boxes is not None
+    start_ns = int(labels.boxes.stamps_ns.min())
+    end_ns = min(int(labels.boxes.stamps_ns.max()), start_ns + MAX_SECONDS * 10**9)
+    truth = labels.boxes[labels.boxes.stamps_ns <= end_ns]
+    begun = (item for item in reports if item[1].stamp_ns >= start_ns - _LEAD_NS)
+    kept = list(takewhile(lambda item: item[1].stamp_ns <= end_ns + _LEAD_NS, begun))
+    models = {role: model for role, model in models.items() if role != "detector"}
+    described = any(report.coarse.model for _, report in kept)
+    points = []
+    for probability in sorted({*PROBABILITIES, settings.fusion.merge_probability}) if kept else ():
+        fusion = settings.fusion.model_copy(update={"merge_probability": probability})
+        pipeline = Pipeline(
+            settings.model_copy(update={"fusion": fusion}), models if described else None
+        )
+        found = BoxRows.joined(truth[truth.ids < 0], *map(_rows, pipeline.fuse(kept)))
+        found = found[(found.stamps_ns >= start_ns) & (found.stamps_ns <= end_ns)]
+        matching = match_boxes(truth, found, labels.site)
+        merged = {"merged_pairs": int(verdicts(matching)[0].sum())}
+        points.append({"probability": probability, **merge_figures(matching), **merged})
+    return {"points": points, "seconds": (end_ns - start_ns) / 1e9}
+
+
+def _rows(moment: Moment) -> BoxRows:
+    seen = moment.observations
+    cameras = np.array(moment.cameras, str)[seen.cameras]
+    return BoxRows(seen.stamps_ns, cameras, seen.vehicle_ids, seen.boxes, np.zeros(len(seen), bool))

@@ -1,0 +1,62 @@
+"""A finished run, read back from its files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from reid_ros.arrays import Ints
+from reid_ros.recordings.result_folder import DETECTIONS, SUMMARY, VEHICLES
+from reid_ros.recordings.results import from_cell
+
+BOX = ["x", "y", "w", "h"]
+
+
+class Run:
+    """Both tables gain `t`, their list's milliseconds since the run began.
+
+    In `boxes`, a camera is an index into `cameras`.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.summary: dict[str, Any] = json.loads((folder / SUMMARY).read_text())
+        self.boxes, self.listed = _table(folder / DETECTIONS), _table(folder / VEHICLES)
+        cells = self.boxes["camera"].cat
+        names = [from_cell(cell) for cell in cells.categories]
+        self.cameras = sorted({*names, *self.summary["cameras"]})
+        numbers = np.array([self.cameras.index(name) for name in names], np.int64)
+        self.boxes["camera"] = numbers[cells.codes]
+
+        lags = (self.boxes["list_stamp_ns"] - self.boxes["stamp_ns"]).groupby(self.boxes["camera"])
+        self._lags_ns = lags.median().astype(np.int64).to_dict()
+        ends = self.listed["stamp_ns"].agg(["min", "max"]).tolist() if len(self.listed) else []
+        for number, name in enumerate(self.cameras):
+            log = self.summary["cameras"].get(name, {})
+            # Without a listed box, nothing says how its clock lies to the others'.
+            if "images" in log and (number in self._lags_ns or not self._lags_ns):
+                stamps = log["first_stamp_ns"], log["last_stamp_ns"]
+                ends += [stamp + self._lags_ns.get(number, 0) for stamp in stamps]
+        self.start_ns = min(ends, default=0)
+        self.duration_ms = max((max(ends, default=0) - self.start_ns) // 10**6, 1)
+        self.boxes["t"] = (self.boxes["list_stamp_ns"] - self.start_ns) // 10**6
+        self.listed["t"] = (self.listed["stamp_ns"] - self.start_ns) // 10**6
+        self._images = self.boxes.groupby(["camera", "stamp_ns"]).indices
+
+    def rows_of(self, camera: int, stamp_ns: int) -> Ints:
+        """The rows of one image's boxes."""
+        return np.asarray(self._images.get((camera, stamp_ns), ()), np.int64)
+
+    def time_ms(self, camera: int, stamp_ns: int) -> int:
+        """About when the list took in an image."""
+        return int(stamp_ns + self._lags_ns.get(camera, 0) - self.start_ns) // 10**6
+
+
+def _table(path: Path) -> pd.DataFrame:
+    """These are our own files, so pandas, which is ten times as fast, can read them."""
+    with path.open(encoding="utf-8") as file:
+        names = file.readline().strip().split(",")
+    kinds = {name: "int64" if name.endswith(("_ns", "_id")) else "float64" for name in names}
+    kinds |= {name: "category" for name in ("camera", "label") if name in names}
+    return pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])
