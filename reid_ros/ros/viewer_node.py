@@ -5,11 +5,11 @@ from rclpy.clock import Clock, ClockType
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import COMPRESSED_IMAGE, camera_name, image_topics
+from reid_ros.cameras.topics import COMPRESSED_IMAGE, REPORTS, camera_name, image_topics
 from reid_ros.drawing.image_boxes import BoxSorter
 from reid_ros.fusion.moment import Moment
 from reid_ros.ros import vision_message as vision
-from reid_ros.ros.graph import REPORTS, Subscriptions, every, topic_types
+from reid_ros.ros.graph import Subscriptions, every, topic_types
 from reid_ros.ros.marker_view import MarkerView
 from reid_ros.ros.moment_message import moment_from_message
 from reid_ros.ros.outlets import Outlets
@@ -29,7 +29,6 @@ class ViewerNode(ConfiguredNode):
         self._outlets, self._following = Outlets(self), Subscriptions(self)
         self._markers, self._pictures = MarkerView(self, known), PictureView(self._outlets, known)
         self._sorter = BoxSorter()
-        self._inputs: set[str] = set()
         self._moment: Moment | None = None
         self._map_frame, self._listed_ns = "", 0
         self._sent_markers: Message = None
@@ -42,7 +41,7 @@ class ViewerNode(ConfiguredNode):
 
     def _discover(self) -> None:
         prefix = self.get_namespace().rstrip("/") + "/"
-        types = {t: kind for t, kind in topic_types(self).items() if self.count_publishers(t)}
+        types = topic_types(self)
         images = image_topics(types, self.options["topics"])
         reports = {
             topic.removeprefix(prefix).rpartition("/")[0]: topic
@@ -65,11 +64,9 @@ class ViewerNode(ConfiguredNode):
                 inputs[topic] = self._on_report
         if any(map(wanted, offered)) and f"{prefix}vehicles" in types:
             inputs[f"{prefix}vehicles"] = self._on_list
-        for topic in self._inputs - inputs.keys():
-            self._following.drop(topic)
+        self._following.keep(inputs)
         for topic, callback in inputs.items():
             self._following.follow(topic, types[topic], callback, 5, lossy=types[topic] == REPORTS)
-        self._inputs = set(inputs)
         if not inputs:
             self._drawing.cancel()
         elif self._drawing.is_canceled():

@@ -1,8 +1,6 @@
 """The real viewer node and the example, fed with a list that fusion made of a site at UTM size."""
 
-import subprocess
 import sys
-import time
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,20 +9,16 @@ from types import SimpleNamespace
 import cv2
 import numpy as np
 import pytest
-import rclpy
 import yaml
 from sensor_msgs.msg import CompressedImage
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.pose import Pose
-from reid_ros.cameras.site import Site
 from reid_ros.colours import vehicle_colour
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.msg import MergedVehicleArray, VehicleDetectionArray
 from reid_ros.pipeline import Pipeline
-from reid_ros.recordings.sources import open_source
 from reid_ros.ros.fields import header_message
 from reid_ros.ros.graph import qos_of
 from reid_ros.ros.moment_message import moment_to_message
@@ -35,47 +29,42 @@ ROOT = Path(__file__).parents[2]
 UTM = Pose(np.array([500_000.0, 5_700_000.0, 0]), np.eye(3))
 
 
-@contextmanager
-def running(*command, **options):
-    with subprocess.Popen([sys.executable, *command], **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
+@pytest.fixture(scope="module")
+def viewer(running):
+    with running("reid_ros.ros.viewer_node", "--ros-args", "-r", "__ns:=/reid") as process:
+        yield process
 
 
 @pytest.fixture(scope="module")
-def site(boxes_scene):
-    """Sends one list again and again, with one camera's report and image."""
-    cameras = Site(read_cameras_file(boxes_scene / "cameras.yaml"))
-    frames = open_source([boxes_scene / "boxes.csv"], cameras).frames[:40]
-    moved = [replace(f, geometry=replace(f.geometry, pose=UTM @ f.geometry.pose)) for f in frames]
+def fused(scene_reports):
+    """The fullest list, and the report that gave it most."""
+    reports = [
+        (r.stamp_ns, replace(r, geometry=replace(r.geometry, pose=UTM @ r.geometry.pose)))
+        for r in scene_reports[:40]
+    ]
     pipeline = Pipeline(Settings(), None)
     pipeline.fusion = Fusion(FusionSettings(), first_id=2**52)
-    reports = list(pipeline.reports(moved))
     moment = max(pipeline.fuse(reports), key=lambda moment: len(moment.observations))
     index = np.bincount(moment.observations.cameras).argmax()
     camera, seen = moment.cameras[index], moment.observations[moment.observations.cameras == index]
     report = next(r for _, r in reports if (r.camera, r.stamp_ns) == (camera, seen.stamps_ns[0]))
+    return moment, report, seen
+
+
+@pytest.fixture
+def site(viewer, fused, probe):
+    """Sends that list again and again, with that report and its image."""
+    (moment, report, seen), node = fused, probe.node
     jpeg = cv2.imencode(".jpg", np.zeros((720, 1280, 3), np.uint8))[1].tobytes()
     image = CompressedImage(header=header_message(report.stamp_ns, "eye"), format="jpeg", data=jpeg)
 
-    rclpy.init()
-    node = rclpy.create_node("site")
     inputs = [
-        node.create_publisher(CompressedImage, f"/{camera}/image_raw/compressed", 5),
-        node.create_publisher(VehicleDetectionArray, f"/reid/{camera}/detections", 5),
+        node.create_publisher(CompressedImage, f"/{report.camera}/image_raw/compressed", 5),
+        node.create_publisher(VehicleDetectionArray, f"/reid/{report.camera}/detections", 5),
         node.create_publisher(MergedVehicleArray, "/reid/vehicles", 5),
     ]
     messages = [image, report_to_message(report, "map"), moment_to_message(moment, "map")]
     node.create_timer(0.2, lambda: [p.publish(m) for p, m in zip(inputs, messages, strict=True)])
-
-    def until(done):
-        end = time.monotonic() + 120
-        while not done():
-            assert time.monotonic() < end
-            assert viewer.poll() is None
-            rclpy.spin_once(node, timeout_sec=0.05)
 
     @contextmanager
     def listening(kind, topic, good=lambda message: True):
@@ -83,7 +72,7 @@ def site(boxes_scene):
         got = []
         subscription = node.create_subscription(kind, topic, got.append, qos_of(topic, 5))
         try:
-            until(lambda: any(map(good, got)))
+            probe.until(lambda: any(map(good, got)))
             yield next(filter(good, got))
         finally:
             node.destroy_subscription(subscription)
@@ -91,17 +80,14 @@ def site(boxes_scene):
     def pulled():
         return [publisher.get_subscription_count() for publisher in inputs]
 
-    with running("-m", "reid_ros.ros.viewer_node", "--ros-args", "-r", "__ns:=/reid") as viewer:
-        yield SimpleNamespace(
-            pid=viewer.pid,
-            moment=moment,
-            report=report,
-            seen=seen,
-            until=until,
-            listening=listening,
-            pulled=pulled,
-        )
-    rclpy.shutdown()
+    return SimpleNamespace(
+        moment=moment,
+        report=report,
+        seen=seen,
+        until=probe.until,
+        listening=listening,
+        pulled=pulled,
+    )
 
 
 def shows_boxes(image, seen, scale):
@@ -144,7 +130,7 @@ def test_a_picture_is_drawn_only_while_someone_looks(site):
     site.until(lambda: site.pulled() == [0, 0, 0])
 
 
-def test_both_layouts_show_topics_and_a_frame_that_exist(site):
+def test_both_layouts_show_topics_and_a_frame_that_exist(site, viewer):
     rviz = yaml.safe_load((ROOT / "config/intersection.rviz").read_text())["Visualization Manager"]
     panels = yaml.safe_load((ROOT / "config/intersection.foxglove.json").read_text())["configById"]
     markers, mosaic = (shown["Topic"]["Value"] for shown in rviz["Displays"] if "Topic" in shown)
@@ -156,7 +142,7 @@ def test_both_layouts_show_topics_and_a_frame_that_exist(site):
     ):
         frame = message.markers[0].header.frame_id
         assert rviz["Global Options"]["Fixed Frame"] == panels["3D!site"]["followTf"] == frame
-    libraries = Path(f"/proc/{site.pid}/maps").read_text()
+    libraries = Path(f"/proc/{viewer.pid}/maps").read_text()
     assert "libtorch" not in libraries
     assert "libopenvino" not in libraries
 
@@ -176,9 +162,10 @@ def test_vision_msgs_carry_the_merged_ids(site):
         assert (box.center.position.x, box.size_x) == pytest.approx((x + width / 2, width))
 
 
-def test_the_example_prints_each_vehicle(site, tmp_path):
+def test_the_example_prints_each_vehicle(site, running, tmp_path):
     out, listed = tmp_path / "out.txt", site.moment.vehicles
-    with out.open("w") as file, running(ROOT / "examples/print_vehicles.py", stdout=file):
+    command = sys.executable, ROOT / "examples/print_vehicles.py"
+    with out.open("w") as file, running(*command, python=False, stdout=file):
         site.until(lambda: out.read_text().count("\n") >= len(listed))
     for id_, (x, y) in zip(listed.ids, listed.states[:, :2], strict=True):
         assert f" {id_} at ({x:.1f}, {y:.1f})" in out.read_text()
