@@ -56,22 +56,26 @@ class Pipeline:
 
     def reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
         """Each with the time of its arrival."""
-        perception, batches = self.perception, self._batches(frames)
+        try:
+            for seen in self.looks(frames):
+                yield from self._reported(seen)
+        finally:
+            if self.perception:
+                self.perception.close()
+
+    def looks(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[list[Look] | BoxFrame]:
+        """What the detector sees in each batch. Boxes pass through."""
 
         def look(batch: list[Frame] | BoxFrame) -> list[Look] | BoxFrame:
             if isinstance(batch, BoxFrame):
                 return batch
-            assert perception is not None
-            return perception.look(batch)
+            assert self.perception is not None
+            return self.perception.look(batch)
 
-        # A GPU works ahead by itself, and its graphs belong to one thread.
-        ahead = perception and self.device == "cpu"
-        try:
-            for seen in prefetched(look, batches, self._streams) if ahead else map(look, batches):
-                yield from self._reported(seen)
-        finally:
-            if perception:
-                perception.close()
+        # A GPU's graphs belong to one thread.
+        if self.perception and self.device == "cpu":
+            return prefetched(look, self._batches(frames), self._streams)
+        return map(look, self._batches(frames))
 
     def _batches(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[list[Frame] | BoxFrame]:
         """In their order, with one frame of a camera in a batch at most."""

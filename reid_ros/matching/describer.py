@@ -64,4 +64,8 @@ class Describer:
             cut_out(crops[row], box[None])[0]
             for row, box in zip(rows[usable].tolist(), boxes[usable], strict=True)
         ]
-        return (rows[usable], self._runners["fine"].on_pictures(windshields)) if windshields else nothing
+        return (
+            (rows[usable], self._runners["fine"].on_pictures(windshields))
+            if windshields
+            else nothing
+        )

@@ -1,11 +1,13 @@
 """Replays a network as CUDA graphs: launching a small one's kernels takes longer than they run."""
 
+import logging
 from collections.abc import Callable
 
 import torch
 from torch import Tensor
 
 _WARM_UPS = 3
+_log = logging.getLogger(__name__)
 
 
 class CudaGraphs:
@@ -15,11 +17,18 @@ class CudaGraphs:
         self._network = network
         self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
         self._pool = torch.cuda.graph_pool_handle()
+        self._capturable = True
 
     def __call__(self, batch: Tensor) -> Tensor:
         """The output holds until the next call."""
-        if len(batch) not in self._graphs:
-            self._graphs[len(batch)] = self._captured(batch.clone())
+        if self._capturable and len(batch) not in self._graphs:
+            try:
+                self._graphs[len(batch)] = self._captured(batch.clone())
+            except RuntimeError as error:  # A detector from the hub may do anything.
+                _log.warning("A network runs without CUDA graphs: %s", str(error).splitlines()[0])
+                self._capturable = False
+        if not self._capturable:
+            return self._network(batch)
         graph, static_input, output = self._graphs[len(batch)]
         static_input.copy_(batch)
         graph.replay()

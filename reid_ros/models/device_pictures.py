@@ -61,7 +61,9 @@ def resampled(pictures: Sequence[DevicePicture], size: Preprocessing) -> Tensor:
     batch = torch.empty(len(pictures), size.height, size.width, 3, dtype=torch.uint8, device=device)
     for (_, averaged), rows in groups.items():
         parts = [pictures[row] for row in rows]
-        boxes = [(p.index, p.columns.start, p.rows.start, p.columns.stop, p.rows.stop) for p in parts]
+        boxes = [
+            (p.index, p.columns.start, p.rows.start, p.columns.stop, p.rows.stop) for p in parts
+        ]
         crops = roi_align(
             parts[0].stack,
             torch.tensor(boxes, dtype=torch.float32, device=device),

@@ -10,7 +10,7 @@ from reid_ros.errors import InputError
 from reid_ros.models.bundle import Model, ModelCard
 from reid_ros.models.openvino_import import openvino
 
-_LARGE_PIXELS = 400 * 400
+_LARGE_PIXELS = 230 * 230
 _BAD_INPUT = 2
 
 

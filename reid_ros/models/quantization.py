@@ -1,9 +1,12 @@
-"""int8 for a network's convolutions, with no data to ship or download.
+"""int8 for a network's convolutions.
 
-It runs as a program of its own, from one .xml file to another.
+As a program, from one .xml file to another, it needs no data to ship or download.
 """
 
+import logging
 import sys
+from contextlib import redirect_stdout
+from io import StringIO
 from typing import Any
 
 import cv2
@@ -14,22 +17,25 @@ from reid_ros.models.openvino_import import import_nncf, openvino
 
 _PICTURES = 6
 _LEAVES = 6000
+# Attention, the small detector's outputs, and a descriptor's pooling and scaling.
+_SENSITIVE = [
+    r".*model\.(en|de)coder.*",
+    r".*\.(peaks|output|attention|head)[./].*",
+    r"__module\.1/.*",
+]
 
 
-def quantized(model: Any) -> Any:
-    """The OpenVINO model with its backbone in int8. Attention is sensitive, and stays in floats."""
+def quantized(model: Any, batches: list[Pixels]) -> Any:
+    """The OpenVINO model in int8, with the ranges that these inputs drive it through."""
     nncf = import_nncf()
-    height, width = (side.get_length() for side in model.input(0).partial_shape[1:3])
-    random = np.random.default_rng(0)
-    pictures = [_dead_leaves(random, width, height)[None] for _ in range(_PICTURES)]
-    return nncf.quantize(
-        model,
-        nncf.Dataset(pictures),
-        subset_size=_PICTURES,
-        ignored_scope=nncf.IgnoredScope(
-            types=["MatMul"], patterns=[r".*model\.(en|de)coder.*"], validate=False
-        ),
-    )
+    nncf.set_log_level(logging.ERROR)
+    with redirect_stdout(StringIO()):
+        return nncf.quantize(
+            model,
+            nncf.Dataset(batches),
+            subset_size=len(batches),
+            ignored_scope=nncf.IgnoredScope(types=["MatMul"], patterns=_SENSITIVE, validate=False),
+        )
 
 
 def _dead_leaves(random: np.random.Generator, width: int, height: int) -> Pixels:
@@ -49,6 +55,8 @@ if __name__ == "__main__":
     # NNCF would import torch, for nothing.
     sys.modules["torch"] = None  # type: ignore[assignment]
     source, target = sys.argv[1:]
-    openvino.save_model(
-        quantized(openvino.Core().read_model(source)), target, compress_to_fp16=False
-    )
+    floats = openvino.Core().read_model(source)
+    height, width = (side.get_length() for side in floats.input(0).partial_shape[1:3])
+    generator = np.random.default_rng(0)
+    pictures = [_dead_leaves(generator, width, height)[None] for _ in range(_PICTURES)]
+    openvino.save_model(quantized(floats, pictures), target, compress_to_fp16=False)

@@ -65,7 +65,9 @@ class Viewer:
             return [replace(v, picture=p) for v, p in zip(views, pictures, strict=True)]
 
         try:
-            return moved([v for frame in frames if (v := _undecoded(frame) or self._decoded(frame))])
+            return moved(
+                [v for frame in frames if (v := _undecoded(frame) or self._decoded(frame))]
+            )
         except RuntimeError:
             # One JPEG spoils its batch. OpenCV reads more kinds, and tells which one is corrupt.
             return moved([view for frame in frames if (view := self._decoded(frame))])

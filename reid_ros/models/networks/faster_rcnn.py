@@ -14,6 +14,8 @@ from reid_ros.models.networks import embedding
 class Network(nn.Module):
     """(N, 3, size, size) crops to (N, 5): the likeliest box's edges in 0..1, and its score."""
 
+    reads_values = True
+
     def __init__(self, backbone: str, size: int, channels: int, proposals: int) -> None:
         super().__init__()
         resnet = embedding.Network(backbone).backbone

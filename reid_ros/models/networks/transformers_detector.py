@@ -1,5 +1,8 @@
 """A detector from the Hugging Face hub, or from a folder in its format."""
 
+from functools import partial
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForObjectDetection, logging
@@ -8,6 +11,20 @@ from reid_ros.errors import InputError
 from reid_ros.labels import LABELS
 
 _SYNONYMS = {"motorbike": "motorcycle"}
+
+
+def _pretrained(name: str) -> Any:
+    """From the cache if it is there, since asking the hub for news would wait for the network."""
+    load = partial(
+        AutoModelForObjectDetection.from_pretrained,
+        name,
+        use_safetensors=True,
+        trust_remote_code=False,
+    )
+    try:
+        return load(local_files_only=True)
+    except OSError:
+        return load()
 
 
 class Network(nn.Module):
@@ -20,12 +37,11 @@ class Network(nn.Module):
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            self.detector = AutoModelForObjectDetection.from_pretrained(
-                name, use_safetensors=True, trust_remote_code=False
-            )
+            self.detector = _pretrained(name)
         except (OSError, ValueError) as error:
             raise InputError(
-                f"the detector '{name}' can't be loaded. Its first use needs the network. "
+                f"the detector '{name}' can't be loaded. Its first use needs the network, "
+                "so for an offline site run `reid fetch` beforehand. "
                 f"({str(error).splitlines()[0]})"
             ) from None
         classes = self.detector.config.id2label

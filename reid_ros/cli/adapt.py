@@ -1,0 +1,52 @@
+"""`reid adapt`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+
+def adapt(
+    sources: Annotated[
+        list[Path],
+        Argument(metavar="SOURCE...", help="Bags, or one video or picture folder per camera."),
+    ],
+    out: Annotated[Path, Option(metavar="DIR", help="A new folder for the bundle.")],
+    cameras: Annotated[
+        Path | None, Option(metavar="FILE", help="Calibration, which overrides CameraInfo and tf.")
+    ] = None,
+    rate: Annotated[
+        float | None, Option(min=0.01, metavar="HZ", help="The frame rate of picture folders.")
+    ] = None,
+    until: Annotated[
+        float | None, Option(min=0.01, metavar="SECONDS", help="Use only the first seconds.")
+    ] = None,
+    images: Annotated[int, Option(help="About how many the large detector labels.")] = 720,
+    pixels: Annotated[int, Option(help="The area of the small detector's input.")] = 640 * 360,
+    steps: Annotated[int, Option(min=1, help="Batches that the small detector learns.")] = 4000,
+    export: Annotated[
+        bool, Option("--export", help="Also store the vehicles' pictures, for `reid train`.")
+    ] = False,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+) -> None:
+    """Fit fast models to a site, from its unlabelled footage. Repeat the command to resume it."""
+    from reid_ros.models.runtime import choose_device
+    from training.adapt.recipe import RECIPE
+    from training.job import Job
+    from training.settings import overridden
+
+    wishes = {
+        "sources": [source.absolute() for source in sources],
+        "cameras": cameras and cameras.absolute(),
+        "rate_hz": rate,
+        "until_s": until,
+        "images": images,
+        "pixels": pixels,
+        "steps": steps,
+        "export": export,
+    }
+    # A run is resumed only with the same calibration.
+    job = Job(cameras or out, out, device=choose_device(device))
+    tables = RECIPE.run(job, overridden(RECIPE.defaults, wishes))
+    print("\n".join(table.markdown() for table in tables))
+    print(f"The bundle is in {out}. Use it with --models {out}, or models:={out}")

@@ -1,0 +1,106 @@
+"""Compares the adapted models with the default ones, on footage that they didn't learn from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reid_ros.cameras.cameras_file import CameraEntry, CamerasFile
+from reid_ros.evaluation.box_figures import box_figures
+from reid_ros.evaluation.tables import BoxRows
+from reid_ros.fusion.moment import Moment
+from reid_ros.models.bundle import Bundle
+from reid_ros.models.runtime import Device
+from reid_ros.perception.spot_check import found_again
+from reid_ros.pipeline import Pipeline
+from reid_ros.report import CameraReport
+from reid_ros.settings import PerceptionSettings, Settings
+from training.adapt.labels import Cleaned
+from training.adapt.sightings import Sightings, final_ids
+from training.adapt.teacher import Lesson
+from training.tables import Table
+
+# The labels are the default models' own, so even better models would score below them.
+_ALLOWANCES = {"box_recall": 0.25, "box_precision": 0.25, "merge_precision": 0.08}
+_FAULTS = {
+    "box_recall": "it misses vehicles",
+    "box_precision": "it sees vehicles where there are none",
+    "merge_precision": "it merges different vehicles",
+}
+
+
+@dataclass(frozen=True)
+class Comparison:
+    table: Table
+    found: dict[str, float]
+    """For each camera, the share of the large detector's sure boxes that the small one finds."""
+
+    @property
+    def faults(self) -> list[str]:
+        """Why the adapted models are clearly worse, if they are."""
+        default, adapted = self.table.rows["default"], self.table.rows["adapted"]
+        return [
+            f"{_FAULTS[name]} ({name} {adapted[name]:.2f}, against {default[name]:.2f})"
+            for name, allowance in _ALLOWANCES.items()
+            if adapted[name] < default[name] - allowance
+        ]
+
+
+def compare(
+    lesson: Lesson, seen: Sightings, cleaned: Cleaned, first: int, models: Bundle, device: Device
+) -> Comparison:
+    """On the shots from `first` on. The earlier ones only get fusion going."""
+    settings = Settings(device=device, perception=PerceptionSettings(spot_check_s=0))
+    pipeline = Pipeline(settings, models)
+    reports = list(pipeline.reports(shot.frame for shot in lesson.shots))
+    held = [shot.report for shot in lesson.shots[first:]]
+    labels = _labels(lesson, seen, cleaned, first)
+    sizes = {r.camera: CameraEntry(width=r.geometry.width, height=r.geometry.height) for r in held}
+    rows = {}
+    for name, moments in (("default", lesson.moments), ("adapted", list(pipeline.fuse(reports)))):
+        figures = box_figures(labels, _published(moments, held), CamerasFile(cameras=sizes))
+        rows[name] = {key: figures[key] for key in (*_ALLOWANCES, "merge_recall", "idf1")}
+    note = (
+        f"On the last {len(held)} images, which nothing but the scores' scale was fitted to. The "
+        "labels are the default models' own boxes, cleaned, so they favour those."
+    )
+    found = defaultdict[str, list[bool]](list)
+    for large, (_, small) in zip(held, reports[first:], strict=True):
+        found[large.camera] += found_again(large.detections, large.even_score, small).tolist()
+    shares = {camera: (sum(hits) + 1) / (len(hits) + 1) for camera, hits in sorted(found.items())}
+    return Comparison(Table(title="Against the default models", rows=rows, note=note), shares)
+
+
+def _labels(lesson: Lesson, seen: Sightings, cleaned: Cleaned, first: int) -> BoxRows:
+    """The detector's confirmed boxes count. Finding what was filled in is no error."""
+    parts = []
+    for index, shot in enumerate(lesson.shots[first:], first):
+        report, known = shot.report, cleaned.labels[index]
+        rows = np.flatnonzero((seen.shots == index) & ~cleaned.empty)
+        size = report.geometry.width, report.geometry.height
+        scale = np.tile(np.divide(size, shot.picture.shape[1::-1]), 2)
+        filled = known.boxes[(known.weights < 1) & (not shot.unrolled)] * scale
+        boxes = np.vstack([report.detections.boxes[seen.rows[rows]], filled])
+        parts.append(
+            BoxRows(
+                np.full(len(boxes), report.stamp_ns),
+                np.full(len(boxes), report.camera),
+                np.pad(seen.vehicles[rows], (0, len(filled))),
+                boxes,
+                ~np.pad(cleaned.confirmed[rows], (0, len(filled))),
+            )
+        )
+    return BoxRows.joined(*parts)
+
+
+def _published(moments: Sequence[Moment], held: Sequence[CameraReport]) -> BoxRows:
+    final, parts = final_ids(moments), []
+    for moment in moments:
+        seen = moment.observations
+        ids = np.array([final[id_] for id_ in seen.vehicle_ids.tolist()], np.int64)
+        cameras = np.array(moment.cameras, str)[seen.cameras]
+        parts.append(BoxRows(seen.stamps_ns, cameras, ids, seen.boxes, np.zeros(len(ids), bool)))
+    rows, images = BoxRows.joined(*parts), {(report.camera, report.stamp_ns) for report in held}
+    keys = zip(rows.cameras.tolist(), rows.stamps_ns.tolist(), strict=True)
+    return rows[np.array([key in images for key in keys], bool)]
