@@ -39,7 +39,6 @@ class PerceptionSettings(_Section):
         ge=0,
         le=86400,
         description="How often the large detector checks a site's own on one image. 0 is never.",
-        json_schema_extra=_AT_START,
     )
 
 

@@ -51,7 +51,13 @@ class Soak:
                 writer.write(moment)
             writer.close(complete=True, details={"counts": {}})
             figures = score(self._scene, Path(folder))
-        return {name: figures.get(name) for name in _SCORES}
+        seen = [(moment.cameras, moment.observations) for moment in self.watcher.loop]
+        images = {
+            (names[camera], stamp_ns)
+            for names, rows in seen
+            for camera, stamp_ns in zip(rows.cameras, rows.stamps_ns, strict=True)
+        }
+        return {name: figures.get(name) for name in _SCORES} | {"images_listed": len(images)}
 
     def disturb(self, seconds: float, chance: random.Random) -> None:
         start_s = time.monotonic()

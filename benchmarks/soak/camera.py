@@ -1,4 +1,4 @@
-"""Stands for one camera's driver: passes the player's images on, in a process that can be killed."""
+"""Stands for a camera's driver: passes the player's images on, in a process that can be killed."""
 
 import sys
 

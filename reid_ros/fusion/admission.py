@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.topics import matches
 from reid_ros.fusion.plausibility import implausibility
 from reid_ros.limits import MAX_CAMERAS
@@ -29,7 +30,10 @@ class Sender:
     way, and the `clashes` in which a run that had been replaced spoke again."""
     refusal: str = ""
     """The latest one's cause."""
-    latest: CameraReport | None = None
+    geometry: CameraGeometry | None = None
+    """Of the latest report that was taken in, as are the run and the sequence number."""
+    run_id: int | None = None
+    sequence: int = 0
     former_run_id: int | None = None
     debt_s: float = 0.0
     """How far it is ahead of the highest rate."""
@@ -56,7 +60,7 @@ class Admission:
         if not self.allows(camera):
             return "it is not among fusion.allowed_cameras"
         sender = self.senders.get(camera)
-        if not (sender and sender.latest) and self._admitted() >= MAX_CAMERAS:
+        if not (sender and sender.geometry) and self._admitted() >= MAX_CAMERAS:
             return f"there are {MAX_CAMERAS} cameras already"
         return _FLOOD if sender and sender.debt_at(arrival_ns) > _BURST_S else None
 
@@ -71,12 +75,12 @@ class Admission:
     def accept(self, report: CameraReport, arrival_ns: int) -> None:
         sender = self.senders.setdefault(report.camera, Sender(arrival_ns))
         self._hear(sender, arrival_ns, max(1, len(report.detections) / _BOXES_PER_REPORT))
-        before, sender.latest = sender.latest, report
-        if before and before.run_id == report.run_id:
-            sender.counts["lost"] += max(report.sequence - before.sequence - 1, 0)
-        elif before:
+        if sender.run_id == report.run_id:
+            sender.counts["lost"] += max(report.sequence - sender.sequence - 1, 0)
+        else:
             sender.counts["clashes"] += report.run_id == sender.former_run_id
-            sender.former_run_id = before.run_id
+            sender.former_run_id, sender.run_id = sender.run_id, report.run_id
+        sender.geometry, sender.sequence = report.geometry, report.sequence
         sender.counts["reports"] += 1
         sender.counts["delay_ns"] += arrival_ns - report.stamp_ns
 
@@ -100,7 +104,7 @@ class Admission:
         }
 
     def _admitted(self) -> int:
-        return sum(sender.latest is not None for sender in self.senders.values())
+        return sum(sender.geometry is not None for sender in self.senders.values())
 
     def _hear(self, sender: Sender, arrival_ns: int, cost: float) -> None:
         debt_s = sender.debt_at(arrival_ns) + cost / self.settings.max_rate_hz

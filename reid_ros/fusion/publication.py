@@ -1,5 +1,7 @@
 """Chooses the vehicles that are listed, and gives them their ids."""
 
+from statistics import median_low
+
 import numpy as np
 from scipy.special import expit
 
@@ -19,6 +21,7 @@ class Publication:
         self.min_existence = min_existence
         self._next_id = first_id
         self._ground_height_m = 0.0
+        self._ground_heights_m: dict[str, float] = {}
 
     def moment(
         self, world: World, closed: ReportSet, seen: Sightings, time: Timeline, mapped: bool
@@ -31,7 +34,11 @@ class Publication:
         self._next_id += len(new)
         for report in closed.reports:
             if report.geometry.pose or report.geometry.ground_height_m:
-                self._ground_height_m = report.geometry.ground_height_m
+                self._ground_heights_m[report.camera] = report.geometry.ground_height_m
+        heights = {name: z for name, z in self._ground_heights_m.items() if name in closed.live}
+        self._ground_heights_m = heights
+        if heights:  # No one camera may lift the whole list.
+            self._ground_height_m = median_low(heights.values())
 
         carries = np.zeros(len(vehicles), bool)
         carries[tracks.owners[tracks.carriers]] = True

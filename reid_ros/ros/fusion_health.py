@@ -50,12 +50,11 @@ class FusionHealth:
         rates = self._trends[name].per_second(totals, now_s)
         status.values = flow(rates) | {k: sender.counts[k] for k in ("reports", "lost", "refused")}
         status.values["wild_stamps"] = totals["wild"]
-        if rates["refused"] or not sender.latest:
+        if rates["refused"] or not sender.geometry:
             problems = status.warnings if live else status.errors
             problems.append(f"Refusing its reports, since {sender.refusal}.")
-        if not sender.latest:
+        if not (geometry := sender.geometry):
             return status
-        geometry = sender.latest.geometry
         if not (live or status.errors):
             # Vehicles come and go.
             problems = status.warnings if geometry.carrier else status.errors

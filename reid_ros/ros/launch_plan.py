@@ -69,7 +69,7 @@ def plan(given: Mapping[str, str]) -> list[PlannedNode]:
         for name, parameters in nodes.items()
     ]
     if values["out"]:
-        planned.append(_recorder(values))
+        planned.append(_recorder(values, clock))
     if values["bag"]:
         planned.append(_player(values, [node.executable.removesuffix("_node") for node in planned]))
     if values["rviz"]:
@@ -128,11 +128,12 @@ def _node_name(kind: str, values: Mapping[str, Any]) -> str:
     return "_".join([kind, *words])[:100]
 
 
-def _recorder(values: Mapping[str, Any]) -> PlannedNode:
-    from reid_ros.recordings.results import require_free
+def _recorder(values: Mapping[str, Any], clock: dict[str, Any]) -> PlannedNode:
+    from reid_ros.recordings.result_folder import require_free
 
     require_free(Path(values["out"]))
-    return PlannedNode("recorder_node", "recorder", values["namespace"], {"out": values["out"]})
+    parameters = {"out": values["out"], "bag": values["bag"]} | clock
+    return PlannedNode("recorder_node", "recorder", values["namespace"], parameters)
 
 
 def _player(values: Mapping[str, Any], listeners: list[str]) -> PlannedNode:

@@ -209,7 +209,8 @@ def test_the_list_goes_on_whatever_the_simulated_clock_does(running, probe, scen
             listed = cameras.next_list(
                 lambda m, start_s=start_s: 1 <= m.header.stamp.sec - start_s < 90 and m.vehicles
             )
-            assert not known & (ids := {vehicle.id for vehicle in listed.vehicles})
+            ids = {vehicle.id for vehicle in listed.vehicles}
+            assert not known & ids
             known |= ids
 
         ticks.cancel()

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sys
 import time
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -95,7 +96,9 @@ def test_a_node_that_dies_is_restarted_and_reuses_no_id(launcher, running, probe
 
     probe.node.create_timer(0.1, send)
     arguments = "role:=fusion", "namespace:=again", "viewer:=false"
-    with running(*launcher, *arguments, python=False) as process:
+    # A shell's background job ignores Ctrl-C, and so would its children.
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with running(*launcher, *arguments, python=False, preexec_fn=interruptible) as process:
         probe.until(ids)
         os.kill(child_of(process, "fusion_node"), signal.SIGKILL)
         probe.sleep(0.5)

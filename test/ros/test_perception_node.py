@@ -161,9 +161,9 @@ def test_every_encoding_gives_the_same_detections(camera, picture):
 
 
 def test_a_small_rectified_image_has_its_lens_from_p(camera, probe, picture):
-    info = CameraInfo(width=1280, height=720, distortion_model="plumb_bob", d=[-0.3, 0, 0, 0, 0.0])
-    info.k = [900.0, 0, 640, 0, 900, 360, 0, 0, 1]
-    info.p = [800.0, 0, 640, 0, 0, 800, 360, 0, 0, 0, 1, 0]
+    info = CameraInfo(width=1280, height=720, distortion_model="plumb_bob", d=[-0.3, 0.1])
+    info.k = np.array([900.0, 0, 640, 0, 900, 360, 0, 0, 1])
+    info.p = np.array([800.0, 0, 640, 0, 0, 800, 360, 0, 0, 0, 1, 0])
     once = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
     infos = probe.node.create_publisher(CameraInfo, "/cams/rect/camera_info", once)
     infos.publish(info)
