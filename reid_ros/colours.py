@@ -7,7 +7,7 @@ import colorsys
 _HUE_STEP = 0x9E3779B97F4A7C15
 _TURN = 2**64
 # Saturation and value. Hues come close again after 5, 8 and 13 ids, and 3 divides none of those.
-_TONES = ((0.85, 1.0), (0.5, 1.0), (0.95, 0.8))
+_TONES = ((0.8, 1.0), (0.45, 1.0), (0.68, 0.82))
 
 
 def vehicle_colour(vehicle_id: int) -> tuple[int, int, int]:

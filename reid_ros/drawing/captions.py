@@ -5,13 +5,11 @@ import cv2
 from reid_ros.arrays import Pixels
 
 _FONT = cv2.FONT_HERSHEY_DUPLEX
-_DIGITS = 4
 
 
 def short_id(vehicle_id: int) -> str:
     """A node's ids have 16 digits, of which only the last differ."""
-    digits = str(vehicle_id)
-    return digits if len(digits) <= _DIGITS else f"..{digits[-_DIGITS:]}"
+    return str(vehicle_id % 1000)
 
 
 def write_caption(

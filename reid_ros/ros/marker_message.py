@@ -7,7 +7,7 @@ fixed frame's origin. That frame must also be on tf, where a site with a cameras
 import math
 
 from builtin_interfaces.msg import Duration
-from geometry_msgs.msg import Point, Transform, TransformStamped, Vector3
+from geometry_msgs.msg import Point, Transform, TransformStamped
 from std_msgs.msg import ColorRGBA
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
@@ -15,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from reid_ros.arrays import Floats
 from reid_ros.cameras.message_fields import Message
 from reid_ros.drawing.overview import Shape
-from reid_ros.ros.fields import header_message, pose_message
+from reid_ros.ros.fields import RCLPY
 
 VIEW_FRAME = "reid_view"
 _LIFETIME = Duration(sec=3)
@@ -29,16 +29,16 @@ _TYPES = {
 
 def view_frame_message(map_frame: str, centre: Floats) -> Message:
     link = TransformStamped(
-        header=header_message(0, map_frame),
+        header=RCLPY.header(0, map_frame),
         child_frame_id=VIEW_FRAME,
-        transform=Transform(translation=_vector(*centre)),
+        transform=Transform(translation=RCLPY.vector(centre)),
     )
     return TFMessage(transforms=[link])
 
 
 def markers_message(shapes: list[Shape], centre: Floats, stamp_ns: int) -> Message:
     """It replaces all earlier markers."""
-    header = header_message(stamp_ns, VIEW_FRAME)
+    header = RCLPY.header(stamp_ns, VIEW_FRAME)
     markers = [Marker(header=header, action=Marker.DELETEALL)]
     for shape in shapes:
         points, (red, green, blue) = (shape.points - centre).tolist(), shape.rgb
@@ -49,16 +49,12 @@ def markers_message(shapes: list[Shape], centre: Floats, stamp_ns: int) -> Messa
             ns=shape.layer,
             id=shape.key % 2**31,
             type=_TYPES[shape.kind],
-            pose=pose_message([0, 0, 0] if line else points[0], turn),
+            pose=RCLPY.pose([0, 0, 0] if line else points[0], turn),
             points=[Point(x=x, y=y, z=z) for x, y, z in points] if line else [],
-            scale=_vector(*shape.size),
+            scale=RCLPY.vector(shape.size),
             color=ColorRGBA(r=red / 255, g=green / 255, b=blue / 255, a=shape.opacity),
             text=shape.text,
             lifetime=_LIFETIME,
         )
         markers.append(marker)
     return MarkerArray(markers=markers)
-
-
-def _vector(x: float, y: float, z: float) -> Message:
-    return Vector3(x=float(x), y=float(y), z=float(z))

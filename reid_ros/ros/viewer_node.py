@@ -5,7 +5,7 @@ from rclpy.clock import Clock, ClockType
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import COMPRESSED_IMAGE, REPORTS, camera_name, image_topics
+from reid_ros.cameras.topics import BOXES, COMPRESSED_IMAGE, REPORTS, camera_name, image_topics
 from reid_ros.drawing.image_boxes import BoxSorter
 from reid_ros.fusion.moment import Moment
 from reid_ros.ros import vision_message as vision
@@ -52,7 +52,7 @@ class ViewerNode(ConfiguredNode):
         offered |= {f"{camera}/{MOSAIC}": COMPRESSED_IMAGE for camera in images}
         if vision.INSTALLED:
             offered[_VISION_3D] = vision.DETECTIONS_3D
-            offered |= {f"{camera}/{_VISION_2D}": vision.DETECTIONS_2D for camera in reports}
+            offered |= {f"{camera}/{_VISION_2D}": BOXES for camera in reports}
         self._outlets.offer(offered)
 
         wanted = self._outlets.wanted

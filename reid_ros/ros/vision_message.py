@@ -11,7 +11,6 @@ from reid_ros.labels import LABELS
 from reid_ros.ros.fields import header_message
 
 INSTALLED = find_spec("vision_msgs") is not None
-DETECTIONS_2D = "vision_msgs/msg/Detection2DArray"
 DETECTIONS_3D = "vision_msgs/msg/Detection3DArray"
 
 if INSTALLED:
