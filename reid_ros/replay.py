@@ -21,6 +21,7 @@ from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.result_folder import BAG, BAG_FILES, REPORT, remove_results, require_free
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.recordings.sources import Source
+from reid_ros.recordings.summary import provenance
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 
@@ -72,19 +73,8 @@ def replay_source(
                 run.play(source, out, outputs, signals)
                 complete = not signals
             finally:
-                details = run.details(perf_counter() - loaded) | {
-                    "start_up_s": round(loaded - start, 2),
-                    "warnings": source.warnings,
-                    "settings": settings.model_dump(),
-                    "models": {
-                        role: {
-                            "architecture": m.card.architecture,
-                            **m.card.options,
-                            "hash": m.hash,
-                        }
-                        for role, m in models.items()
-                    },
-                }
+                details = run.details(perf_counter() - loaded) | provenance(settings, models)
+                details |= {"start_up_s": round(loaded - start, 2), "warnings": source.warnings}
                 summary = run.writer.close(complete, details)
         except OSError as error:
             raise InputError(f"{error.filename or out}: {error.strerror}.") from None

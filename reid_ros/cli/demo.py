@@ -16,11 +16,18 @@ def demo(
     seed: Annotated[int, Option(help="Chooses the vehicles, the traffic and the cameras.")] = 0,
     seconds: Annotated[float, Option(help="How much traffic to simulate.")] = 8.0,
 ) -> None:
-    """Simulate an intersection, play it through the real nodes, and score the merged list."""
-    from reid_ros.evaluation.score import score
+    """Simulate an intersection, play it through the real nodes, and write a scored report."""
+    from reid_ros.cameras.site import Site
+    from reid_ros.evaluation.score import read_labels, score
+    from reid_ros.models.bundle import load_models
     from reid_ros.progress import progress_bar
+    from reid_ros.recordings.result_folder import BAG, REPORT
+    from reid_ros.recordings.sources import open_source
+    from reid_ros.recordings.summary import provenance, read_summary, write_summary
+    from reid_ros.review.report import Judging, write_report
     from reid_ros.ros.launch_plan import plan
     from reid_ros.ros.launcher import private_graph, run_nodes
+    from reid_ros.settings import Settings
     from reid_ros.simulation.scenario import Scenario
     from reid_ros.simulation.scene import write_scene
 
@@ -31,9 +38,23 @@ def demo(
     scene = out / "scene"
     with progress_bar("Rendering", scenario.images) as advance:
         write_scene(scenario, scene, progress=advance)
-    if status := run_nodes(plan({"bag": str(scene / "bag"), "out": str(out)}), private_graph()):
+    nodes = plan({"bag": str(scene / "bag"), "out": str(out), "viewer": "false"})
+    [recorder] = [node for node in nodes if node.name == "recorder"]
+    recorder.parameters.update(bag=str(scene.absolute() / "bag"), reports=True, use_sim_time=True)
+    if status := run_nodes(nodes, private_graph()):
         raise Exit(status)
+
+    labels, settings, models = read_labels(scene), Settings(), load_models()
+    summary = read_summary(out) | provenance(settings, models)
+    write_summary(out, summary | {"extra_files": [*summary["extra_files"], REPORT]})
+    report = write_report(
+        out,
+        f"A synthetic intersection, seed {seed}",
+        lambda: open_source([scene / "bag"], Site()),
+        Judging(labels, out / BAG, settings, models),
+    )
     print("\nScores on this synthetic scene:")
-    for name, value in score(scene, out).items():
+    for name, value in score(labels, out).items():
         print(f"  {name:18}{value}")
     print(f"The merged list is in {out / 'vehicles.csv'}, and the bag and its labels in {scene}")
+    print(f"Open {report} in a browser to watch the run.")

@@ -83,10 +83,10 @@ class Bag:
                 f"CompressedImage to use. It holds: {', '.join(sorted(self.types)) or 'nothing'}."
             )
 
-    def span_ns(self, topic: str) -> tuple[int, int]:
-        """From when to when the files that have the topic were recorded."""
-        files = [file for file in self._files.files if any(t.name == topic for t in file.counts)]
-        return files[0].start_ns, max(file.end_ns for file in files)
+    def span_ns(self, topic: str = "") -> tuple[int, int]:
+        """From when to when it was recorded, or those of its files that have the topic."""
+        files = [f for f in self._files.files if any(topic in ("", t.name) for t in f.counts)]
+        return min(file.start_ns for file in files), max(file.end_ns for file in files)
 
     def serialized(self) -> Iterator[tuple[str, int, bytes]]:
         """Every message's topic, receive time and bytes, as ROS 2 sends them."""

@@ -1,19 +1,18 @@
 """Writes a run's fixed files."""
 
-import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
 from reid_ros.recordings.camera_log import CameraLog
-from reid_ros.recordings.result_folder import DETECTIONS, SUMMARY, VEHICLES, require_free
+from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES, require_free
 from reid_ros.recordings.row_file import RowFile
+from reid_ros.recordings.summary import write_summary
 from reid_ros.report import CameraReport
 
 __all__ = ["EVIDENCE", "ResultWriter", "from_cell", "require_free"]
@@ -116,6 +115,4 @@ class ResultWriter:
         return summary
 
     def _write_summary(self, summary: dict[str, Any]) -> None:
-        content = {"format_version": 1, **summary, "extra_files": self._extras}
-        with atomic_file(self._folder / SUMMARY) as draft:
-            draft.write_text(json.dumps(content, indent=2) + "\n")
+        write_summary(self._folder, {**summary, "extra_files": self._extras})

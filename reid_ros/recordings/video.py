@@ -17,7 +17,8 @@ SUFFIXES = (
 # A container's length is rounded, and may be that of its sound.
 _SLACK_S = 1.0
 
-# FFmpeg would print its own lines before our message.
+# Both would print their own lines before our message.
+os.environ.setdefault("OPENCV_LOG_LEVEL", "ERROR")
 os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
 

@@ -1,15 +1,14 @@
 """A finished run, read back from its files."""
 
-import json
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from reid_ros.arrays import Ints
-from reid_ros.recordings.result_folder import DETECTIONS, SUMMARY, VEHICLES
+from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES
 from reid_ros.recordings.results import from_cell
+from reid_ros.recordings.summary import read_summary
 
 BOX = ["x", "y", "w", "h"]
 
@@ -21,7 +20,7 @@ class Run:
     """
 
     def __init__(self, folder: Path) -> None:
-        self.summary: dict[str, Any] = json.loads((folder / SUMMARY).read_text())
+        self.summary = read_summary(folder)
         self.boxes, self.listed = _table(folder / DETECTIONS), _table(folder / VEHICLES)
         cells = self.boxes["camera"].cat
         names = [from_cell(cell) for cell in cells.categories]

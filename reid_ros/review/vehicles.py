@@ -9,6 +9,7 @@ import pandas as pd
 
 from reid_ros.arrays import Ints
 from reid_ros.colours import vehicle_hex
+from reid_ros.drawing.captions import short_id
 from reid_ros.recordings.results import EVIDENCE
 from reid_ros.review.run import Run
 
@@ -34,6 +35,7 @@ def vehicles(run: Run, crops: Mapping[int, str]) -> tuple[dict[str, Any], dict[s
         table.append(
             {
                 "id": int(vehicle_id),
+                "name": short_id(vehicle_id),
                 "colour": vehicle_hex(vehicle_id),
                 "label": names[np.bincount(labels[rows]).argmax()],
                 "start": int(states[rows, 0].min()),

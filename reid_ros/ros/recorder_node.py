@@ -3,27 +3,61 @@
 from pathlib import Path
 
 from reid_ros.cameras.message_fields import Message
-from reid_ros.msg import MergedVehicleArray
-from reid_ros.recordings.results import ResultWriter, require_free
-from reid_ros.ros.moment_message import moment_from_message
+from reid_ros.messages.moment import moment_from_message
+from reid_ros.messages.report import BadReportError, report_from_message
+from reid_ros.recordings.bag import Bag
+from reid_ros.recordings.result_bag import ResultBag
+from reid_ros.recordings.result_folder import BAG, BAG_FILES, require_free
+from reid_ros.recordings.results import ResultWriter
+from reid_ros.ros.graph import message_class
+from reid_ros.ros.heard_health import HeardHealth
+from reid_ros.ros.interface import DIAGNOSTICS, LIST, REPORT
 from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.spin import spin
 
 
 class RecorderNode(ConfiguredNode):
+    """With the `bag` that is played, the run is complete only once the clock has passed its end.
+
+    With `reports`, it also keeps the reports on that bag's cameras, and what the nodes say.
+    """
+
     def __init__(self) -> None:
-        super().__init__("recorder", {"out": "out"})
-        folder = Path(self.options["out"])
-        require_free(folder)
-        self._writer = ResultWriter(folder)
-        self.create_subscription(MergedVehicleArray, "vehicles", self._on_list, 100)
+        super().__init__("recorder", {"out": "out", "bag": "", "reports": False})
+        folder, played = Path(self.options["out"]), self.path("bag")
+        extras = BAG_FILES if self.options["reports"] else ()
+        require_free(folder, extras=extras)
+        recording = Bag(played) if played else None
+        self._end_ns = recording.span_ns()[1] if recording else 0
+        self._writer, self._health = ResultWriter(folder, extras), HeardHealth()
+        self._bag = ResultBag(folder / BAG, "map") if extras else None
+        if recording and extras:
+            for topic in map(REPORT.of, recording.cameras):
+                self.create_subscription(message_class(REPORT.kind), topic, self._on_report, 100)
+            kind = message_class(DIAGNOSTICS.kind)
+            self.create_subscription(kind, DIAGNOSTICS.name, self._health.add, 10)
+        self.create_subscription(message_class(LIST.kind), LIST.name, self._on_list, 100)
 
     def destroy_node(self) -> None:
-        self._writer.close(complete=True, details={"counts": {}})
+        if self._bag:
+            self._bag.close()
+        self._writer.close(self.now_ns() >= self._end_ns, self._health.details())
         super().destroy_node()
 
+    def _on_report(self, message: Message) -> None:
+        try:
+            report = report_from_message(message)
+        except BadReportError:
+            return  # Fusion counts it.
+        self._writer.add_report(report, self.now_ns())
+        if self._bag:
+            self._bag.add_report(report, self.now_ns())
+
     def _on_list(self, message: Message) -> None:
-        self._writer.write(moment_from_message(message))
+        moment = moment_from_message(message)
+        self._writer.write(moment)
+        if self._bag:
+            self._bag.write(moment)
 
 
 if __name__ == "__main__":

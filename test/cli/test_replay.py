@@ -16,9 +16,11 @@ def assert_refused(result, *words):
 
 
 def test_a_bag_gives_the_fixed_files(reid, rendered_scene, tmp_path):
-    result = reid("replay", rendered_scene / "bag", "--out", tmp_path)
+    options = "--out", tmp_path, "--report", "--labels", rendered_scene
+    result = reid("replay", rendered_scene / "bag", *options)
     assert result.returncode == 0, result.stderr
     assert "30/30" in result.stderr
+    assert (tmp_path / "report.html").read_text().count('id="data-film-') == 30
     for name, columns in (
         ("detections.csv", "stamp_ns,camera,vehicle_id,x,y,w,h,score,label,"),
         ("vehicles.csv", "stamp_ns,vehicle_id,x,y,vx,vy,label,"),

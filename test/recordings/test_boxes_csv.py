@@ -30,3 +30,17 @@ def test_rows_in_any_order_become_images_and_gaps_become_empty_ones(tmp_path):
 def test_a_wrong_row_is_named(tmp_path, row, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, row)
+
+
+def test_too_many_boxes_for_one_image_are_refused(tmp_path):
+    with pytest.raises(InputError, match="over 1000 boxes"):
+        read(tmp_path, *["1,north,1,2,3,4,0.9,car"] * 1001)
+
+
+def test_a_camera_with_a_clock_offset_arrives_at_the_sites_time(tmp_path):
+    path = tmp_path / "boxes.csv"
+    rows = f"{60 * 10**9},a,1,2,3,4,0.9,car", "5,b,1,2,3,4,0.9,car"
+    path.write_text("\n".join(["stamp_ns,camera,x,y,w,h,score,label", *rows]))
+    size = {"width": 9, "height": 9}
+    site = Site(CamerasFile(cameras={"a": size | {"clock_offset_s": -60}, "b": size}))
+    assert [(f.camera, f.arrival_ns) for f in read_box_frames(path, site)] == [("a", 0), ("b", 5)]

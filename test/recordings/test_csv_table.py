@@ -42,3 +42,25 @@ def test_a_file_as_people_save_it_reads_as_a_clean_one(tmp_path, content):
 def test_a_file_that_cannot_be_trusted_says_why(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, content)
+
+
+def stamps(tmp_path, values):
+    return read(tmp_path, "\n".join(["stamp_ns,x", *(f"{value},1" for value in values)]))[0]
+
+
+@pytest.mark.parametrize("step", [10**4, 10**13])
+def test_stamps_that_were_rounded_and_written_in_full_are_refused(tmp_path, step):
+    with pytest.raises(InputError, match="a spreadsheet has rounded it"):
+        stamps(tmp_path, [(STAMP + row * 33_366_667) // step * step for row in range(30)])
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        *([(STAMP + row * 33_366_667) // s * s for row in range(30)] for s in (1, 10**3, 10**6)),
+        *([17 * 10**17 + row * period for row in range(30)] for period in (31_250_000, 10**9)),
+        [row * 33_370_000 for row in range(30)],
+    ],
+)
+def test_stamps_of_a_coarse_or_a_regular_clock_are_read(tmp_path, values):
+    assert stamps(tmp_path, values) == values

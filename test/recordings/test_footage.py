@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -53,3 +55,79 @@ def test_a_missing_video_and_mixed_sources_are_named(tmp_path):
         read(tmp_path / "north.mp4")
     with pytest.raises(InputError, match="either bags"):
         read(tmp_path / "north.mp4", tmp_path / "boxes.csv")
+
+
+def film(path, codec="mp4v", count=3, size=(64, 48)):
+    path.parent.mkdir(exist_ok=True)
+    video = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 25, size)
+    for index in range(count):
+        video.write(np.full((size[1], size[0], 3), 50 * index % 250, np.uint8))
+    video.release()
+    return path
+
+
+@pytest.mark.parametrize(
+    ("suffix", "codec"),
+    [("MP4", "mp4v"), ("mov", "mp4v"), ("mkv", "XVID"), ("avi", "MJPG"), ("ts", "mp4v")],
+)
+def test_common_containers_give_the_same_frames(tmp_path, suffix, codec):
+    source = open_source([film(tmp_path / f"north.{suffix}", codec, count=30)], Site())
+    frames = [(frame.stamp_ns, round(frame.picture().mean() / 50)) for frame in source.frames]
+    assert (frames, source.warnings) == ([(n * 40_000_000, n % 5) for n in range(30)], [])
+
+
+def test_a_videos_uneven_frame_times_are_kept(tmp_path):
+    path = film(tmp_path / "north.mkv", "MJPG")
+    # The last block's track number, and its time: 80 ms become 500.
+    before, block, after = path.read_bytes().rpartition(b"\x81\x00\x50\x80")
+    assert block
+    path.write_bytes(before + b"\x81\x01\xf4\x80" + after)
+    assert read(path) == [("north", 0, 0), ("north", 40, 1), ("north", 500, 2)]
+
+
+def test_each_video_has_its_own_start(tmp_path):
+    paths = film(tmp_path / "north/video.mp4", count=2), film(tmp_path / "south/video.mp4", count=2)
+    assert read(*paths, starts_ns={"north": 30_000_000}) == [
+        ("south", 0, 0),
+        ("north", 30, 0),
+        ("south", 40, 1),
+        ("north", 70, 1),
+    ]
+    with pytest.raises(InputError, match="Did you mean 'north'"):
+        read(*paths, starts_ns={"nort": 1})
+
+
+def test_a_folder_of_videos_is_a_camera_each(tmp_path):
+    for name in ("north", "south"):
+        film(tmp_path / f"{name}.mp4", count=1)
+    assert read(tmp_path) == [("north", 0, 0), ("south", 0, 0)]
+
+
+def test_a_video_cut_short_gives_what_it_has_with_a_warning(tmp_path):
+    path = film(tmp_path / "north.avi", "MJPG", count=200)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    source = open_source([path], Site())
+    assert 50 < len(list(source.frames)) < 120
+    assert "of its 8.0 s" in source.warnings[0]
+
+
+def test_input_past_a_limit_is_refused_before_it_is_read(tmp_path):
+    with pytest.raises(InputError, match="8208 pixels is over 8192"):
+        read(film(tmp_path / "wide.avi", "MJPG", count=1, size=(8208, 16)))
+    for number in range(257):
+        (tmp_path / str(number)).mkdir()
+        (tmp_path / f"{number}/0.png").touch()
+    with pytest.raises(InputError, match="257 cameras are over the limit of 256"):
+        read(*(tmp_path / str(number) for number in range(257)), rate_hz=1)
+
+
+def test_a_live_stream_is_sent_to_a_driver():
+    with pytest.raises(InputError, match="ROS driver"):
+        read(Path("rtsp://camera.invalid/stream.mp4"))
+
+
+def test_a_file_that_is_no_video_is_one_plain_message(reid, tmp_path):
+    (tmp_path / "north.mp4").write_bytes(b"not a video")
+    result = reid("replay", tmp_path / "north.mp4", "--out", tmp_path / "out")
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, "can't be read as a video" in line) == (2, True)

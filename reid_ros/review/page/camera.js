@@ -45,7 +45,7 @@ class CameraView {
         const outline = [[x, y], [x + width, y], [x + width, y + height], [x, y + height], [x, y]];
         if (id === chosen) stroke(pen, outline, "#fff", 5.5);
         stroke(pen, outline, colour, id === chosen ? 2.5 : 1.5);
-        tag(pen, id, x - 0.75, Math.max(y, 13), colour);
+        tag(pen, this.run.nameOf(id), x - 0.75, Math.max(y, 13), colour);
         return { id, x: x + width / 2, y: y + height / 2, reach: Math.hypot(width, height) / 2 };
       });
       this.caption.textContent = counted(boxes.length, "box") + (!url && image ? ", on the empty road" : "");

@@ -11,7 +11,7 @@ function showDuplicates({ summary: { counts }, traffic, duration, vehicles }) {
   const yTicks = Array.from({ length: Math.ceil(Math.max(...traffic.boxes, 1) / step) + 1 }, (_, tick) => [tick * step, whole(tick * step)]);
   const xTicks = [0, 0.25, 0.5, 0.75, 1].map(share => [share, clock(share * duration, duration < 20000)]);
   byId("duplicates").append(
-    el("p", {}, `Of ${counted(counts.detections, "box")}, ${whole(counts.duplicates)} showed a vehicle that another camera saw at the same moment. `,
+    el("p", {}, `Of ${counted(counts.detections, "box")}, ${whole(counts.duplicates)} (${whole(100 * counts.duplicates / (counts.detections || 1))}%) showed a vehicle that another camera saw at the same moment. `,
       `${whole(vehicles.filter(vehicle => vehicle.cameras > 1).length)} of ${counted(vehicles.length, "vehicle")} were seen by several cameras.`),
     chart(xTicks, yTicks, (x, y) => [area(traffic.boxes, x, y, "#c9d2e0"), area(traffic.vehicles, x, y, "var(--blue)")]),
     legend([["var(--blue)", "Vehicles in view"], ["#c9d2e0", "Duplicates removed"]]));

@@ -10,18 +10,18 @@ function showHeader({ title, start, duration, summary, cameras, vehicles, scores
   byId("subtitle").textContent = [
     start > EARLIEST_DATE && `${new Date(start).toISOString().slice(0, 19).replace("T", " ")} UTC`,
     duration < 120000 ? unit(duration / 1000, 0, "s") : unit(duration / 60000, 0, "min"),
-    counted(cameras.length, "camera"), counted(counts.images, "image"),
+    counted(cameras.length, "camera"), counted(Object.values(summary.cameras).reduce((sum, camera) => sum + (camera.images ?? 0), 0), "image"),
   ].filter(Boolean).join(" · ");
   filled(byId("notices"), {}, [
     !summary.complete && notice("This run was interrupted, so the report covers a part of the recording."),
     !vehicles.length && notice("No vehicle was listed. The cameras' health, below, may say why."),
     vehicles.length > 0 && !map && notice("No camera is calibrated, so there is no bird's-eye view."),
-    summary.warnings.map(text => notice(text)),
+    (summary.warnings ?? []).map(text => notice(text)),
   ]);
   const troubled = Object.values(summary.cameras).filter(camera => troublesOf(camera, map).length).length;
   filled(byId("headlines"), {}, [
     [whole(vehicles.length), "vehicles"],
-    [whole(counts.duplicates), `duplicates removed, ${whole(100 * counts.duplicates / (counts.detections || 1))}% of the boxes`],
+    [whole(counts.duplicates), "duplicates removed"],
     [`${cameras.length - troubled} of ${cameras.length}`, "cameras in good health"],
     total > 0 && [unit(total, total < 100 ? 1 : 0, "ms"), "for an image"],
     figures.true_pairs > 0 && [`${figures.merge_precision.toFixed(3)} / ${figures.merge_recall.toFixed(3)}`, "merge precision / recall"],
@@ -32,6 +32,7 @@ function showHeader({ title, start, duration, summary, cameras, vehicles, scores
 unpack("index").then(run => {
   run.vehicleOf = new Map(run.vehicles.map(vehicle => [vehicle.id, vehicle]));
   run.colourOf = id => run.vehicleOf.get(id).colour;
+  run.nameOf = id => run.vehicleOf.get(id).name;
   run.staleMs = 2.5 * run.tickMs;
   showHeader(run);
   const middleOf = ({ start, end }) => run.ticks[placeOf(run.ticks, (start + end) / 2)] ?? start;

@@ -47,6 +47,7 @@ class MapView {
       const now = lists[0]?.age <= run.staleMs ? lists[0] : { vehicles: [], boxes: [] };
       const places = run.cameras.map(({ route }) =>
         route.length && at(...route[Math.max(placeOf(route.map(stop => stop[0]), t), 0)].slice(1)));
+      places.forEach((place, number) => place && this.drawCamera(pen, run.cameras[number].name, ...place));
       const trails = Map.groupBy(lists.flatMap(list => list.vehicles), vehicle => vehicle.id);
       this.targets = now.vehicles.map(({ id, x, y, length }) =>
         ({ id, x: at(x, y)[0], y: at(x, y)[1], reach: length * scale / 2 }));
@@ -62,13 +63,12 @@ class MapView {
         pen.globalAlpha = 1;
         this.drawBody(pen, vehicle, here, colour, vehicle.id === chosen);
       }
-      for (const { id, x, y } of this.targets) tag(pen, id, x + 5, y - 6, "#0b0f16b0", run.colourOf(id));
-      places.forEach((place, number) => place && this.drawCamera(pen, run.cameras[number].name, ...place));
+      for (const { id, x, y } of this.targets) tag(pen, run.nameOf(id), x + 6, y - 7, run.colourOf(id));
 
       const metres = roundStep(50 / scale);
       stroke(pen, [[12, height - 12], [12 + metres * scale, height - 12]], "#fff", 2);
-      tag(pen, `${metres} m`, 10, height - 16, "#0b0f16b0", "#fff");
-      tag(pen, "N ↑", width - 32, 22, "#0b0f16b0", "#fff");
+      tag(pen, `${metres} m`, 10, height - 16, "#0b0f16b0");
+      tag(pen, "N ↑", width - 32, 22, "#0b0f16b0");
       this.caption.textContent = counted(now.vehicles.length, "vehicle");
     };
   }
@@ -101,6 +101,6 @@ class MapView {
     pen.strokeStyle = "#fff";
     pen.lineWidth = 2;
     pen.stroke();
-    tag(pen, name, x - pen.measureText(name).width / 2 - 3, y + 20, "#ffffffd0");
+    tag(pen, name, x - pen.measureText(name).width / 2 - 3, y + 20, "#0b0f1690");
   }
 }

@@ -12,10 +12,11 @@ function penOf(canvas) {
 }
 
 // A label whose bottom left corner is at x and y.
-function tag(pen, text, x, y, background, ink = "#0b0f16") {
+function tag(pen, text, x, y, background) {
+  const [red, green, blue] = background.match(/\w\w/g).map(digits => parseInt(digits, 16));
   pen.fillStyle = background;
   pen.fillRect(x, y - 13, pen.measureText(text).width + 6, 13);
-  pen.fillStyle = ink;
+  pen.fillStyle = 0.3 * red + 0.59 * green + 0.11 * blue > 115 ? "#0b0f16" : "#fff";
   pen.fillText(text, x + 3, y - 2.5);
 }
 

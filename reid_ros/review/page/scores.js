@@ -38,7 +38,7 @@ function showCurve({ points, seconds }, used) {
   // Without a single merge, there is no precision.
   const known = (point, key) => key === "merge_recall" || point.merged_pairs > 0;
   const lowest = Math.min(...series.flatMap(([key]) => points.filter(point => known(point, key)).map(point => point[key])));
-  const step = Math.max(roundStep((1.001 - lowest) / 5), 0.01), steps = Math.max(Math.ceil((1 - lowest) / step), 2);
+  const step = Math.max(roundStep((1.001 - lowest) / 5), 0.02), steps = Math.max(Math.ceil((1 - lowest) / step), 5);
   const yTicks = Array.from({ length: steps + 1 }, (_, tick) => 1 - (steps - tick) * step).map(value => [value, Math.abs(value).toFixed(2)]);
   byId("curve").append(
     chart(points.map(({ probability }) => [odds(probability), String(probability)]), yTicks, (x, y) => [
@@ -64,6 +64,6 @@ async function showMistakes(run, player) {
         el("div", { class: "mistake" }, extent(count), el("div", {}, views.map(({ camera, id, t, url }) =>
           el("button", { click: () => player.choose(id, t) },
             url && el("img", { src: url, alt: "" }),
-            id !== undefined && [dot(run.colourOf(id)), el("b", {}, `${id} `)],
+            id !== undefined && [dot(run.colourOf(id)), el("b", {}, `${run.nameOf(id)} `)],
             el("span", { class: "soft" }, `${run.cameras[camera].name}, ${clock(t)}`)))))))])]);
 }

@@ -2,7 +2,7 @@
 
 const ROWS_PER_PAGE = 12;
 const VEHICLE_COLUMNS = [
-  ["Vehicle", vehicle => vehicle.id, vehicle => [dot(vehicle.colour), `${vehicle.id} `, el("span", { class: "soft" }, vehicle.label)]],
+  ["Vehicle", vehicle => vehicle.id, vehicle => [dot(vehicle.colour), `${vehicle.name} `, el("span", { class: "soft" }, vehicle.label)]],
   ["From", vehicle => vehicle.start, vehicle => clock(vehicle.start, false)],
   ["For", vehicle => vehicle.start - vehicle.end, vehicle => unit((vehicle.end - vehicle.start) / 1000, 1, "s")],
   ["Cameras", vehicle => -vehicle.cameras, vehicle => vehicle.cameras],
@@ -20,7 +20,7 @@ class VehicleTable {
 
   get rows() {
     const wanted = byId("search").value.trim().toLowerCase(), key = VEHICLE_COLUMNS[this.column][1];
-    return this.run.vehicles.filter(({ id, label }) => String(id).startsWith(wanted) || label.startsWith(wanted))
+    return this.run.vehicles.filter(({ id, name, label }) => [id, name, name.replace("..", "")].some(text => String(text).startsWith(wanted)) || label.startsWith(wanted))
       .sort((a, b) => this.order * (key(a) - key(b)));
   }
 

@@ -1,0 +1,28 @@
+"""A run's summary.json."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from reid_ros.atomic_file import atomic_file
+from reid_ros.models.bundle import Bundle
+from reid_ros.recordings.result_folder import SUMMARY
+from reid_ros.settings import Settings
+
+
+def provenance(settings: Settings, models: Bundle) -> dict[str, Any]:
+    """What a run was made with."""
+    cards = {
+        role: {"architecture": model.card.architecture, **model.card.options, "hash": model.hash}
+        for role, model in models.items()
+    }
+    return {"settings": settings.model_dump(), "models": cards}
+
+
+def read_summary(folder: Path) -> dict[str, Any]:
+    return dict(json.loads((folder / SUMMARY).read_text()))
+
+
+def write_summary(folder: Path, summary: dict[str, Any]) -> None:
+    with atomic_file(folder / SUMMARY) as draft:
+        draft.write_text(json.dumps({"format_version": 1, **summary}, indent=2) + "\n")
