@@ -29,7 +29,7 @@ class Changes:
         """The geometry's heights count from the ground."""
         self.placed.add(name)
         entry, geometry = self._sized(name, geometry)
-        fields: Fields = {"homography": None, "translation": None, "rotation_xyzw": None}
+        fields: Fields = {}
         if geometry.homography is not None:
             scale = geometry.homography[2] @ (geometry.width / 2, geometry.height, 1)
             # Coordinates of UTM size need this many digits.
@@ -45,6 +45,8 @@ class Changes:
             place = np.add(geometry.pose.translation, (0, 0, self.file.ground_height))
             fields["translation"] = _rounded(place, 4)
             fields["rotation_xyzw"] = _rounded(geometry.pose.quaternion, 8)
+        for other in ("homography", "translation", "rotation_xyzw"):
+            fields.setdefault(other, None)
         self._set(name, geometry, fields)
 
     def ignore(self, name: str, geometry: CameraGeometry) -> None:
@@ -60,7 +62,10 @@ class Changes:
         before |= {name for name, view in views.items() if view.geometry.calibrated}
         if not self.placed or not (others := sorted(before - self.placed)):
             return ""
-        return f"Left as placed before, which must be in the same map: {', '.join(others)}."
+        return (
+            f"Not placed anew: {', '.join(others)}. If this map's zero or north is not the one "
+            "that they were placed in, their vehicles won't match until they are."
+        )
 
     def _sized(self, name: str, at: CameraGeometry) -> tuple[CameraEntry | None, CameraGeometry]:
         """An entry keeps its size, since its other fields are in those pixels."""

@@ -1,17 +1,17 @@
 """Fits a camera to its ground points, and judges whether the result can be trusted."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from reid_ros.arrays import Floats
-from reid_ros.calibration.resection import MIN_POINTS, Resection, resect
+from reid_ros.calibration.resection import MIN_POINTS, resect
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.errors import InputError
 
 MAX_POINTS = 100
-_DOUBTFUL_MISFIT, _HOPELESS_MISFIT = 2.5, 8.0
+_SUSPECT_MISFIT, _DOUBTFUL_MISFIT, _HOPELESS_MISFIT = 1.5, 2.5, 8.0
 _HARMFUL_M = 1.0
 # A point is blamed if leaving it out helps this many times more than leaving out any other.
 _CLEAR_LEAD = 2.0
@@ -77,20 +77,22 @@ def fit_camera(view: CameraGeometry, points: GroundPoints) -> Fit:
         found = resect(view, points.pixels, points.places, points.place_sigma_m)
     except InputError as error:
         return _blamed(view, points, np.inf) or Fit(points, None, str(error))
-    if not found.misfit > _DOUBTFUL_MISFIT:
-        return Fit(points, found.geometry, advice=_advice(found, points))
-    if blamed := _blamed(view, points, found.misfit):
-        return blamed
     fit = Fit(points, found.geometry)
-    causes = "Check each pair, and that all lie on level road. " + (
-        "Is the lens's calibration right?"
-        if view.lens
-        else "A lens that bends straight lines needs its calibration."
-    )
-    text = f"the points disagree by up to {np.nanmax(fit.misses_px):.0f} px. {causes}"
+    blamed = _blamed(view, points, found.misfit) if found.misfit > _SUSPECT_MISFIT else None
+    if not found.misfit > _DOUBTFUL_MISFIT:
+        # Far from the camera, metres are a few pixels, which sway the fit little.
+        if blamed:
+            return replace(fit, advice=blamed.fault, culprit=blamed.culprit)
+        return replace(fit, advice=_advice(found.geometry, points))
+    if blamed:
+        return blamed
+    text = (
+        f"the points disagree by up to {np.nanmax(fit.misses_px):.0f} px. "
+        "Check each pair, and that all lie on level road. "
+    ) + ("Is the lens right?" if view.lens else "A lens that bends lines needs its calibration.")
     if found.misfit > _HOPELESS_MISFIT or np.median(fit.misses_m) > _HARMFUL_M:
-        return Fit(points, found.geometry, fault=text)
-    return Fit(points, found.geometry, advice=text)
+        return replace(fit, fault=text)
+    return replace(fit, advice=text)
 
 
 def _blamed(view: CameraGeometry, points: GroundPoints, misfit: float) -> Fit | None:
@@ -106,15 +108,14 @@ def _blamed(view: CameraGeometry, points: GroundPoints, misfit: float) -> Fit | 
     (best, row), *rivals = trials
     rival = min([misfit, *(other.misfit for other, _ in rivals)])
     miss_m = Fit(points, best.geometry).misses_m[row]
-    if rival < max(_CLEAR_LEAD * best.misfit, _DOUBTFUL_MISFIT) or miss_m < _HARMFUL_M:
+    if rival < max(_CLEAR_LEAD * best.misfit, _SUSPECT_MISFIT) or miss_m < _HARMFUL_M:
         return None
     how = "above the horizon" if np.isnan(miss_m) else f"{miss_m:.1f} m off"
     fault = f"{points.names[row]} is {how}, going by the others. Correct it, or remove it."
     return Fit(points, best.geometry, fault, culprit=row)
 
 
-def _advice(found: Resection, points: GroundPoints) -> str:
-    geometry = found.geometry
+def _advice(geometry: CameraGeometry, points: GroundPoints) -> str:
     if geometry.pose and not _USUAL_HEIGHTS_M[0] < geometry.origin[2] < _USUAL_HEIGHTS_M[1]:
         return "that is an unusual height for a camera. Is the map's scale right?"
     if np.ptp(points.pixels, axis=0).max() < _HUDDLED_SHARE * geometry.width:

@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from reid_ros.arrays import Floats
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.cameras.homography import camera_behind
 from reid_ros.cameras.lens import Lens, centred_lens
 from reid_ros.cameras.pose import Pose
 from reid_ros.errors import InputError
@@ -19,6 +20,9 @@ _CLICK_PX, _CLICK_WIDTH = 2.0, 1280
 # Points whose spread across their line is less than this lie on it.
 _LINE_M, _LINE_SHARE, _LINE_CLICKS = 0.2, 0.01, 1.5
 _UNSEEN_PX = 1e4
+_ACROSS = np.array([[1], [1], [0]])
+# What one more freedom takes off the sum of squares once in a hundred times.
+_BY_CHANCE = 6.6
 _HORIZON = (
     "the points put some of the road behind the horizon. "
     "Check that no two pairs are swapped, and that every point is on the ground."
@@ -30,6 +34,18 @@ class Resection:
     geometry: CameraGeometry
     misfit: float
     """About 1 if the points are as good as careful clicks. NaN if none is left over to tell."""
+
+
+_Family = Callable[[Floats], Floats]
+"""From a few numbers, which start at zero, to a (3, 3) matrix from the ground to rays."""
+
+
+@dataclass(frozen=True)
+class _Refined:
+    matrix: Floats
+    chi_squared: float
+    spare: int
+    """The equations that are left over."""
 
 
 def resect(view: CameraGeometry, pixels: Floats, places: Floats, place_sigma_m: float) -> Resection:
@@ -48,29 +64,37 @@ def resect(view: CameraGeometry, pixels: Floats, places: Floats, place_sigma_m: 
     centre, unit_m = places.mean(axis=0), places.std(axis=0).max()
     ground = np.column_stack([(places - centre) / unit_m, np.ones(len(places))])
     start = _linear(rays, ground)
-    matrix_of = _rigid(start) if view.lens else _projective(start)
-    freedoms = 6 if view.lens else 8
     weights = _weights(lens, start, ground, click_px, place_sigma_m / unit_m)
 
-    def errors(step: Floats) -> Floats:
-        off = np.nan_to_num(lens.pixels(ground @ matrix_of(step).T) - pixels, nan=_UNSEEN_PX)
-        return np.asarray(weights @ off[..., None]).ravel()
+    def refined(matrix_of: _Family, freedoms: int) -> _Refined:
+        def errors(step: Floats) -> Floats:
+            off = np.nan_to_num(lens.pixels(ground @ matrix_of(step).T) - pixels, nan=_UNSEEN_PX)
+            return np.asarray(weights @ off[..., None]).ravel()
 
-    best = least_squares(errors, np.zeros(freedoms), method="lm", max_nfev=500)
-    matrix = matrix_of(best.x)
+        best = least_squares(errors, np.zeros(freedoms), method="lm", max_nfev=300)
+        return _Refined(matrix_of(best.x), 2 * best.cost, pixels.size - freedoms)
+
+    def homography_of(matrix: Floats) -> Floats:
+        to_places = np.array([[unit_m, 0, centre[0]], [0, unit_m, centre[1]], [0, 0, 1]])
+        return np.asarray(to_places @ np.linalg.inv(lens.k @ matrix), float)
+
     if view.lens:
-        east, north, middle = matrix.T
+        best = refined(_rigid(start), 6)
+        east, north, middle = best.matrix.T
         to_map = np.array([east, north, np.cross(east, north)])
         pose = Pose(np.append(centre, 0) - unit_m * to_map @ middle, to_map)
         geometry = CameraGeometry(view.width, view.height, lens, pose)
     else:
-        to_places = np.array([[unit_m, 0, centre[0]], [0, unit_m, centre[1]], [0, 0, 1]])
-        homography = to_places @ np.linalg.inv(lens.k @ matrix)
-        geometry = CameraGeometry(view.width, view.height, homography=homography)
+        # Most cameras are pinholes that look through the picture's middle, which steadies the
+        # fit far from the points. A cropped picture is not, and then its points say so.
+        free = refined(_projective(start), 8)
+        guess = camera_behind(homography_of(free.matrix), view.width, view.height)[1]
+        plain = refined(_zoomed(free.matrix, guess.k[0, 0] / lens.k[0, 0]), 7)
+        best = plain if plain.chi_squared < free.chi_squared + _BY_CHANCE else free
+        geometry = CameraGeometry(view.width, view.height, homography=homography_of(best.matrix))
     if not geometry.origin[2] > 0 or np.isnan(geometry.ground_points(pixels)).any():
         raise InputError(_HORIZON)
-    spare = pixels.size - freedoms
-    return Resection(geometry, float(np.sqrt(2 * best.cost / spare)) if spare else np.nan)
+    return Resection(geometry, (best.chi_squared / best.spare) ** 0.5 if best.spare else np.nan)
 
 
 def _require_spread(rays: Floats, places: Floats) -> None:
@@ -113,7 +137,7 @@ def _linear(rays: Floats, ground: Floats) -> Floats:
     return matrix
 
 
-def _rigid(start: Floats) -> Callable[[Floats], Floats]:
+def _rigid(start: Floats) -> _Family:
     """Six numbers to a matrix near `start` whose first two columns are a rotation's."""
     left, lengths, right = np.linalg.svd(start[:, :2], full_matrices=False)
     axes, middle = left @ right, start[:, 2] / lengths[0]
@@ -122,7 +146,13 @@ def _rigid(start: Floats) -> Callable[[Floats], Floats]:
     )
 
 
-def _projective(start: Floats) -> Callable[[Floats], Floats]:
+def _zoomed(start: Floats, zoom: float) -> _Family:
+    """As `_rigid`, with a seventh number for the focal length."""
+    rigid = _rigid(start / [[zoom], [zoom], [1]])
+    return lambda step: rigid(step[:6]) * (zoom * np.exp(step[6].clip(-3, 3))) ** _ACROSS
+
+
+def _projective(start: Floats) -> _Family:
     """Eight numbers to any matrix near `start`, whose scale means nothing."""
     return lambda step: start + np.append(step, 0).reshape(3, 3)
 

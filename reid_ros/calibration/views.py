@@ -32,26 +32,26 @@ class View:
 class _GrowingSite(Site):
     """Cameras join the file one recording at a time, so names that differ are no misspelling."""
 
-    cameras: frozenset[str] = frozenset()
-
     def require_known(self, cameras: list[str]) -> None:
-        self.cameras = frozenset(cameras)
+        pass
 
 
 @dataclass(frozen=True)
 class Recording:
     paths: list[Path]
     rate_hz: float | None = None
+    topics: str = "*"
     uncalibrated: bool = False
 
     def source(self, file: CamerasFile) -> Source:
-        return self._opened(file)[0]
+        site = _GrowingSite(file, self.uncalibrated)
+        return open_source(self.paths, site, rate_hz=self.rate_hz, topics=self.topics)
 
     def fixed_views(self, file: CamerasFile, samples: int = 1) -> dict[str, View]:
         """From the first seconds. Each picture is the median of `samples`, a second apart."""
         # A homography in the file would hide the lens that CameraInfo knows.
         entries = {n: e.model_copy(update={"homography": None}) for n, e in file.cameras.items()}
-        source, expected = self._opened(file.model_copy(update={"cameras": entries}))
+        source = self.source(file.model_copy(update={"cameras": entries}))
         geometries: dict[str, CameraGeometry] = {}
         pictures = defaultdict[str, list[Pixels]](list)
         due_ns: dict[str, int] = {}
@@ -60,7 +60,7 @@ class Recording:
             name = frame.camera
             if name not in geometries:
                 until_ns = frame.arrival_ns + max(_WATCH_NS, samples * _SAMPLE_NS)
-            elif frame.arrival_ns > until_ns and geometries.keys() >= expected:
+            elif frame.arrival_ns > until_ns and len(geometries) >= len(source.cameras):
                 break
             geometries[name] = frame.geometry
             wanted = len(pictures[name]) < samples and frame.arrival_ns >= due_ns.get(name, -np.inf)
@@ -82,15 +82,8 @@ class Recording:
             else:
                 views[name] = View(geometry, None)
         if not views:
-            raise InputError(
-                "the recording has no fixed camera. One on a vehicle needs tf or a fix."
-            )
+            raise InputError("the recording has no images or boxes of a camera that stands still.")
         return views
-
-    def _opened(self, file: CamerasFile) -> tuple[Source, frozenset[str]]:
-        site = _GrowingSite(file, self.uncalibrated)
-        source = open_source(self.paths, site, rate_hz=self.rate_hz)
-        return source, site.cameras or frozenset(file.cameras)
 
 
 def _median(pictures: list[Pixels]) -> Pixels:

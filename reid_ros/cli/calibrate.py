@@ -1,5 +1,6 @@
 """`reid calibrate`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -30,18 +31,23 @@ def calibrate(
     out: Annotated[
         Path,
         Option(
-            "--out",
-            "--cameras",
             metavar="FILE",
             help="The cameras file. If it exists, its lenses are used and its other content stays.",
         ),
     ] = Path("cameras.yaml"),
+    cameras: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="What a new --out starts from, such as the lenses' YAML."),
+    ] = None,
     port: Annotated[
         int, Option(min=0, max=65535, metavar="N", help="The page's port. 0 takes a free one.")
     ] = 0,
     rate: Annotated[
         float | None, Option(min=0.01, metavar="HZ", help="The frame rate of picture folders.")
     ] = None,
+    topics: Annotated[
+        str, Option(metavar="PATTERN", help="The bag's topics to use, as globs joined by commas.")
+    ] = "*",
     config: Annotated[
         Path | None, Option(metavar="FILE", help="With --learn: a YAML file of settings.")
     ] = None,
@@ -60,7 +66,9 @@ def calibrate(
     from reid_ros.calibration.target_file import TargetFile
     from reid_ros.calibration.views import Recording
 
-    recording, target = Recording(sources, rate, uncalibrated), TargetFile(out)
+    # That a camera lacks its calibration is no news here.
+    logging.getLogger("reid_ros.cameras.site").setLevel(logging.ERROR)
+    recording, target = Recording(sources, rate, topics, uncalibrated), TargetFile(out, cameras)
     if map_image:
         from reid_ros.calibration.by_clicks import calibrate_by_clicks
 

@@ -18,4 +18,6 @@ export const html = (tag, attributes = {}, ...children) =>
 export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
-export const sentence = (text) => text && text[0].toUpperCase() + text.slice(1);
+/** With a capital, and no line break before a unit. */
+export const sentence = (text) =>
+  text && text[0].toUpperCase() + text.slice(1).replace(/(\d) (m|px)\b/g, "$1\u00a0$2");

@@ -35,8 +35,8 @@ panes.map.on.moved = refreshOverlay;
 
 function paneOf(side) {
   return new Pane($(`#${side}`), {
-    click(pixel) {
-      const id = step().click(side, pixel);
+    click(pixel, beside) {
+      const id = beside && stepName !== "ignore" ? null : step().click(side, pixel);
       desk.selected = id ? { side, id } : null;
       store.commit();
     },
@@ -116,7 +116,8 @@ function render(fitted = false) {
   showAreas(desk, steps.ignore, { select: selectRow, remove });
   panes.picture.show(`picture/${desk.cameraIndex}`, desk.clicks.size);
   panes.map.show("map", state.map_size);
-  panes.map.overlay.style.opacity = $("#opacity").value;
+  // A click that aimed at the overlay would only confirm the fit that it came from.
+  panes.map.overlay.style.opacity = step().awaited === "map" ? 0 : $("#opacity").value;
   for (const [side, pane] of Object.entries(panes)) {
     $(`#${side}`).classList.toggle("awaited", step().awaited === side);
     pane.draw(step().scene(side));

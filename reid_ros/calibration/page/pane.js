@@ -15,7 +15,10 @@ export class Pane {
   #marks = new WeakMap();
   #window = null;
 
-  /** `on` has click(pixel), select(mark), drag(mark, pixel), drop(), remove(mark) and moved(). */
+  /**
+   * `on` has click(pixel, beside), select(mark), drag(mark, pixel), drop(), remove(mark) and
+   * moved(). A click `beside` the image gives the nearest pixel of its edge.
+   */
   constructor(figure, on) {
     this.on = on;
     this.image = html("img", { alt: "" });
@@ -150,7 +153,8 @@ export class Pane {
       if (end.type !== "pointerup" || event.button !== 0) return;
       if (held) return this.on.select(mark);
       const pixel = mark ? [...mark.at] : this.#pixel(start);
-      if (this.clamped(pixel).every((value, axis) => value === pixel[axis])) this.on.click(pixel);
+      const inside = this.clamped(pixel);
+      this.on.click(inside, inside.some((value, axis) => value !== pixel[axis]));
     };
   }
 

@@ -107,7 +107,9 @@ export class PointsStep {
   }
 
   tone(index) {
-    return index === this.#open ? "advice" : index === this.desk.camera.culprit ? "fault" : "";
+    const { culprit, fault } = this.desk.camera;
+    if (index === culprit) return fault ? "fault" : "advice";
+    return index === this.#open ? "advice" : "";
   }
 
   scene(side) {

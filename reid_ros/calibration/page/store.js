@@ -61,6 +61,7 @@ export class Store {
   #adopt() {
     this.clicks = structuredClone(this.state.clicks);
     this.#committed = JSON.stringify(this.clicks);
+    this.#history = [];
   }
 
   #send(clicks) {
