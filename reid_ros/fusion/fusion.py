@@ -57,12 +57,12 @@ class Fusion:
             self._synchronizer.add(report, arrival_ns)
 
     def admit(self, report: CameraReport, arrival_ns: int) -> bool:
-        """Whether the report can be trusted. One that can't is counted."""
+        """Whether the report is to be fused. One that can't be trusted is counted."""
         if cause := self.admission.fault(report, arrival_ns):
             self.refuse(report.camera, cause, arrival_ns)
         else:
             self.admission.accept(report, arrival_ns)
-        return not cause
+        return not (cause or self.timeline.is_leftover(report, arrival_ns))
 
     def refuse(self, camera: str, cause: str, arrival_ns: int) -> None:
         self.admission.refuse(camera, cause, arrival_ns)

@@ -14,6 +14,8 @@ WILD_NS = 5_000_000_000
 # A late stamp harms its own camera only, while an early one would drag the list's time along.
 _AHEAD_NS, _LEAP_NS = 1_000_000_000, 250_000_000
 _REWOUND_NS = 1_000_000_000
+# A frame in the detector, and one that waits for it.
+_IN_FLIGHT = 2
 # Nothing is remembered for longer.
 _SKIPPED_NS = 3600 * 10**9
 _log = logging.getLogger(__name__)
@@ -44,7 +46,8 @@ class Timeline:
         self.wild_by_s: dict[str, float] = {}
         """How far the latest of them was ahead of the other cameras'."""
         self._clocks: dict[str, _Clock] = {}
-        self._reached_ns = 0
+        self._reached_ns = self._arrival_ns = self._rewound_by_ns = 0
+        self._since_rewind: Counter[str] = Counter()
         self._started = False
 
     @property
@@ -54,6 +57,19 @@ class Timeline:
     def forget(self, camera: str) -> None:
         self.wild_stamps.pop(camera, None)
         self.wild_by_s.pop(camera, None)
+        self._since_rewind.pop(camera, None)
+
+    def is_leftover(self, report: CameraReport, arrival_ns: int) -> bool:
+        """Whether it was on its way when the clock of arrivals went back, as a looped bag's."""
+        if self._arrival_ns - arrival_ns > _REWOUND_NS:
+            self._rewound_by_ns, self._since_rewind = self._arrival_ns - arrival_ns, Counter()
+        self._arrival_ns = arrival_ns
+        self._since_rewind[report.camera] += 1
+        ahead_ns = report.stamp_ns + self.usual_delay_ns - arrival_ns
+        return (
+            self._since_rewind[report.camera] <= _IN_FLIGHT
+            and abs(ahead_ns - self._rewound_by_ns) < self._rewound_by_ns / 2
+        )
 
     def advance(
         self, moment: ReportSet, offsets_s: Mapping[str, float]

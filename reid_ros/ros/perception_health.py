@@ -77,9 +77,9 @@ class CameraLog:
             )
         if rates["lost"]:
             status.warnings.append(
-                f"DDS loses {rates['lost']:.1f} frames a second. Publish them compressed or "
-                "reliably, or start the driver with FASTRTPS_DEFAULT_PROFILES_FILE set to "
-                "reid_ros's config/fastdds_camera.xml."
+                f"DDS loses {rates['lost']:.1f} frames a second. Check this machine's load. If "
+                "they are raw, publish them compressed or reliably, or start the driver with "
+                "FASTRTPS_DEFAULT_PROFILES_FILE set to reid_ros's config/fastdds_camera.xml."
             )
         if rates["unstamped"]:
             status.warnings.append(

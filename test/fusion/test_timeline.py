@@ -62,3 +62,14 @@ def test_heartbeats_between_slow_reports_keep_the_ids(make_road):
         lists += road.fusion.advance(road.now_ns, heartbeat=True)
     assert len(lists) > 15
     assert {tuple(moment.vehicles.ids) for moment in lists[-8:]} == {(1,)}
+
+
+def test_a_report_that_was_on_its_way_when_the_bag_looped_is_left_out(make_road):
+    road = make_road()
+    road.circle(8)
+    leftover = road.report("north", road.circling())
+    road.frame, road.moments = 0, road.moments[-1:]
+    road.send([leftover])
+    road.circle(1)
+    assert max(moment.stamp_ns for moment in road.moments[1:]) < road.now_ns
+    assert not road.fusion.timeline.wild_stamps
