@@ -13,6 +13,7 @@ from reid_ros.errors import InputError
 from reid_ros.evaluation.score import score
 from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
+from reid_ros.recordings.summary import is_partial
 
 
 def rows(path):
@@ -102,7 +103,7 @@ def test_a_stopped_run_leaves_valid_files_that_are_marked_as_partial(tmp_path, n
             time.sleep(0.02)
         process.send_signal(number)
     summary, written = json.loads((out / "summary.json").read_text()), rows(out / "detections.csv")
-    assert summary["complete"] is False
+    assert is_partial(out)
     assert all(row["list_stamp_ns"] for row in written)
     assert all(row["existence"] for row in rows(out / "vehicles.csv"))
     if number != signal.SIGKILL:

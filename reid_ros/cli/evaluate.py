@@ -1,6 +1,7 @@
 """`reid evaluate`."""
 
 import json
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -16,5 +17,10 @@ def evaluate(
 ) -> None:
     """Score results against labels, and print the figures as JSON."""
     from reid_ros.evaluation.score import score
+    from reid_ros.recordings.summary import is_partial
 
+    if is_partial(out):
+        logging.getLogger(__name__).warning(
+            "%s is partial, so what it lacks counts as missed.", out
+        )
     print(json.dumps(score(labels, out, since), indent=2))

@@ -1,6 +1,7 @@
 """A run's summary.json."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,13 @@ def provenance(settings: Settings, models: Bundle) -> dict[str, Any]:
 
 def read_summary(folder: Path) -> dict[str, Any]:
     return dict(json.loads((folder / SUMMARY).read_text()))
+
+
+def is_partial(folder: Path) -> bool:
+    """Another tool's results have no summary, or one of their own."""
+    with suppress(OSError, ValueError, TypeError):
+        return read_summary(folder).get("complete") is False
+    return False
 
 
 def write_summary(folder: Path, summary: dict[str, Any]) -> None:

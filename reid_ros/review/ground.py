@@ -17,7 +17,7 @@ _MARGIN = 1.6
 # The page's own colour behind the map, in BGR.
 _BEYOND = np.array([36, 26, 20], np.float32)
 # A view that grazes the ground smears it, so it fades out between these slopes.
-_SLOPES = (0.08, 0.22)
+_SLOPES = (0.07, 0.18)
 
 
 def ground(positions: Floats, views: Sequence[tuple[CameraGeometry, Pixels]]) -> dict[str, Any]:
