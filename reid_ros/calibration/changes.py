@@ -63,8 +63,8 @@ class Changes:
         if not self.placed or not (others := sorted(before - self.placed)):
             return ""
         return (
-            f"Not placed anew: {', '.join(others)}. If this map's zero or north is not the one "
-            "that they were placed in, their vehicles won't match until they are."
+            f"Left where they were: {', '.join(others)}. Place them too, unless their old map "
+            "had the same zero and north as this one."
         )
 
     def _sized(self, name: str, at: CameraGeometry) -> tuple[CameraEntry | None, CameraGeometry]:

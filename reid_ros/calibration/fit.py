@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.arrays import Floats, Ints
 from reid_ros.calibration.resection import MIN_POINTS, resect
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.errors import InputError
@@ -15,6 +15,7 @@ _SUSPECT_MISFIT, _DOUBTFUL_MISFIT, _HOPELESS_MISFIT = 1.5, 2.5, 8.0
 _HARMFUL_M = 1.0
 # A point is blamed if leaving it out helps this many times more than leaving out any other.
 _CLEAR_LEAD = 2.0
+_SUSPECTS = 12
 _HUDDLED_SHARE = 0.2
 _USUAL_HEIGHTS_M = (1.0, 100.0)
 
@@ -76,9 +77,12 @@ def fit_camera(view: CameraGeometry, points: GroundPoints) -> Fit:
     try:
         found = resect(view, points.pixels, points.places, points.place_sigma_m)
     except InputError as error:
-        return _blamed(view, points, np.inf) or Fit(points, None, str(error))
+        everyone = np.arange(len(points.names))
+        return _blamed(view, points, everyone, np.inf) or Fit(points, None, str(error))
     fit = Fit(points, found.geometry)
-    blamed = _blamed(view, points, found.misfit) if found.misfit > _SUSPECT_MISFIT else None
+    blamed = None
+    if found.misfit > _SUSPECT_MISFIT:
+        blamed = _blamed(view, points, np.argsort(fit.misses_px)[-_SUSPECTS:], found.misfit)
     if not found.misfit > _DOUBTFUL_MISFIT:
         # Far from the camera, metres are a few pixels, which sway the fit little.
         if blamed:
@@ -95,10 +99,12 @@ def fit_camera(view: CameraGeometry, points: GroundPoints) -> Fit:
     return replace(fit, advice=text)
 
 
-def _blamed(view: CameraGeometry, points: GroundPoints, misfit: float) -> Fit | None:
+def _blamed(
+    view: CameraGeometry, points: GroundPoints, suspects: Ints, misfit: float
+) -> Fit | None:
     """The fit of all points but one, if that one alone spoils it."""
     trials = []
-    for row in range(len(points.names)):
+    for row in suspects.tolist():
         pixels, places = (np.delete(both, row, 0) for both in (points.pixels, points.places))
         with suppress(InputError):
             trials.append((resect(view, pixels, places, points.place_sigma_m), row))

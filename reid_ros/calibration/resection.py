@@ -20,7 +20,8 @@ _CLICK_PX, _CLICK_WIDTH = 2.0, 1280
 # Points whose spread across their line is less than this lie on it.
 _LINE_M, _LINE_SHARE, _LINE_CLICKS = 0.2, 0.01, 1.5
 _UNSEEN_PX = 1e4
-_ACROSS = np.array([[1], [1], [0]])
+# The rows of a matrix to rays that the focal length scales.
+_ACROSS: Floats = np.array([[1.0], [1.0], [0.0]])
 # What one more freedom takes off the sum of squares once in a hundred times.
 _BY_CHANCE = 6.6
 _HORIZON = (
@@ -148,7 +149,7 @@ def _rigid(start: Floats) -> _Family:
 
 def _zoomed(start: Floats, zoom: float) -> _Family:
     """As `_rigid`, with a seventh number for the focal length."""
-    rigid = _rigid(start / [[zoom], [zoom], [1]])
+    rigid = _rigid(start / zoom**_ACROSS)
     return lambda step: rigid(step[:6]) * (zoom * np.exp(step[6].clip(-3, 3))) ** _ACROSS
 
 

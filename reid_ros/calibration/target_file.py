@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
+from ruamel.yaml import YAML, YAMLError
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 
 from reid_ros.atomic_file import atomic_file
@@ -51,6 +51,11 @@ class TargetFile:
                     shutil.copy(self.path, f"{self.path}.bak")
         except OSError as error:
             raise InputError(f"can't write {self.path}: {error.strerror}.") from None
+        except YAMLError:
+            raise InputError(
+                f"{self.path} can be read, but not edited as YAML 1.2. Put its cameras' names in "
+                "quotes, or give it as --cameras with a new --out."
+            ) from None
         self._backed_up = True
 
     def _has_content(self) -> bool:
