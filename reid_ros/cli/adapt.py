@@ -23,7 +23,7 @@ def adapt(
     ] = None,
     images: Annotated[int, Option(help="About how many the large detector labels.")] = 720,
     pixels: Annotated[int, Option(help="The area of the small detector's input.")] = 640 * 360,
-    steps: Annotated[int, Option(min=1, help="Batches that the small detector learns.")] = 4000,
+    steps: Annotated[int, Option(min=1, help="Batches that the small detector learns.")] = 3000,
     export: Annotated[
         bool, Option("--export", help="Also store the vehicles' pictures, for `reid train`.")
     ] = False,

@@ -12,13 +12,13 @@ def fetch(
     ] = None,
 ) -> None:
     """Download and compile the models, so that nothing needs the network afterwards."""
+    from reid_ros.cache import cache_folder
     from reid_ros.models.bundle import load_models
     from reid_ros.models.mobile_trunk import mobile_trunk
-    from reid_ros.models.openvino_runner import cache_folder
     from reid_ros.models.runtime import choose_device, load_runner
 
-    for device in sorted({"cpu", choose_device()}):
-        for model in [*load_models().values(), *(load_models(models).values() if models else ())]:
-            load_runner(model, "cuda" if device == "cuda" else "cpu")
+    device = choose_device()
+    for model in [*load_models(models).values(), *(load_models().values() if models else ())]:
+        load_runner(model, device)
     mobile_trunk(0, pretrained=True)  # `reid adapt` starts from it.
     print(f"The models are ready, in {cache_folder()} and in the Hugging Face cache.")

@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any, cast
 import numpy as np
 
 from reid_ros.arrays import Floats32, Pixels
+from reid_ros.cache import cache_folder
 from reid_ros.models.bundle import Model
 from reid_ros.models.openvino_import import openvino
 from reid_ros.models.preprocessing import Picture
@@ -20,10 +20,6 @@ from reid_ros.models.runtime import Batch, Cores
 # Raised whenever a change to a network or to the conversion outdates what is cached.
 _CONVERSION_VERSION = 1
 _log = logging.getLogger(__name__)
-
-
-def cache_folder() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reid_ros"
 
 
 def converted_path(model: Model) -> Path:

@@ -91,7 +91,7 @@ def _paste(picture: Pixels, labels: Labels, sprite: Sprite, rng: np.random.Gener
     if flipped:
         box[0] = width - box[0] - box[2]
     left, top = (rng.uniform(0, (WIDTH, HEIGHT)) - (width / 2, height / 2)).astype(int).tolist()
-    box = (box + (left, top, 0, 0))[None]
+    box = box + np.array([[left, top, 0, 0]])
     others = labels.vehicles
     if (intersections(box, others) > _MAX_OVERLAP * np.minimum(areas(box), areas(others))).any():
         return

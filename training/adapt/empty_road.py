@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from reid_ros.arrays import Bools
+from reid_ros.arrays import Bools, Floats
 from reid_ros.boxes import centres
 from reid_ros.evaluation.tables import rows_by
 from reid_ros.fusion.self_calibration import MIDDLE_HEIGHT_M
@@ -15,15 +15,16 @@ _COVERED_M, _COVERED_BOXES = 2.5, 3
 _SAME_TIME_S = 0.3
 # In the sides of the other camera's box.
 _REACH = 0.8
-_DENIED_SHARE = 0.7
+_SHARED = 0.25
+_DENIED_SHARE = 0.5
 
 
 def on_empty_road(lesson: Lesson, seen: Sightings) -> Bools:
     """A box that no other camera has a view of is never denied, so a stalled car stays."""
     located = ~np.isnan(seen.places[:, 0])
-    # What ever drives, or is seen by two cameras, is a vehicle also while it waits.
-    proven = np.bincount(seen.tracks, seen.moving | seen.shared)[seen.tracks] > 0
-    suspects = np.flatnonzero(located & ~proven)
+    # What ever drives is a vehicle also while it waits. An arrow is merged with a car on top of it.
+    proven = (_track_shares(seen, seen.moving) > 0) | (_track_shares(seen, seen.shared) > _SHARED)
+    suspects = np.flatnonzero(located & ~proven & ~seen.shared)
     views, denials = np.zeros((2, len(seen)), int)
     arrivals_s = (
         np.array([s.frame.arrival_ns - lesson.shots[0].frame.arrival_ns for s in lesson.shots])
@@ -52,6 +53,9 @@ def on_empty_road(lesson: Lesson, seen: Sightings) -> Bools:
                 )
     # One camera may well miss what the detector is sure of in another.
     denied = (denials >= 1 + seen.sure) & (2 * denials > views)
-    shares = np.bincount(seen.tracks, denied) / np.bincount(seen.tracks)
-    empty: Bools = denied & (shares[seen.tracks] > _DENIED_SHARE)
-    return empty
+    return denied & (_track_shares(seen, denied) > _DENIED_SHARE)
+
+
+def _track_shares(seen: Sightings, marked: Bools) -> Floats:
+    """For each box, the share of its track's that are marked."""
+    return (np.bincount(seen.tracks, marked) / np.bincount(seen.tracks))[seen.tracks]

@@ -1,5 +1,6 @@
 """Chooses the frames to learn from: clips, since tracks need frames in a row."""
 
+import hashlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from reid_ros.cameras.decoding import CorruptImageError, decode_encoded, is_jpeg
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError
+from reid_ros.perception.panorama import looks_down
 from reid_ros.recordings.sources import open_source
 from training.adapt.settings import AdaptSettings
 from training.data.records import codes
@@ -49,6 +51,17 @@ def chosen_frames(cameras: Ints, times_s: Floats, settings: AdaptSettings) -> Bo
         clips = int(kept_s // _CLIP_S)
         chosen &= times_s % (span_s / clips) < kept_s / clips
     return chosen
+
+
+def fingerprint(frames: Iterable[Frame]) -> str:
+    """Of all that the detector's boxes depend on."""
+    digest = hashlib.sha256()
+    for frame in frames:
+        assert frame.encoded is not None
+        digest.update(frame.encoded())
+        if looks_down(frame.geometry):
+            digest.update(frame.geometry.rays(np.eye(2)).tobytes())
+    return digest.hexdigest()[:16]
 
 
 def _frames(settings: AdaptSettings) -> Iterator[Frame]:

@@ -17,6 +17,7 @@ from training.adapt.teacher import Lesson, Shot
 # How much a box's edges count, if it isn't the detector's own.
 _BETWEEN, _PROJECTED = 0.6, 0.25
 _SAME_IOU = 0.5
+_MAX_LAG_S = 0.3
 _MIN_SIDE_PX = 8
 _MIN_SHOWN = 0.7
 _MAX_HIDDEN = 0.3
@@ -80,20 +81,14 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
             counts["filled in by a track"] += 1
 
     final = final_ids(lesson.moments)
-    closing = {
-        (moment.cameras[camera], stamp): moment
-        for moment in lesson.moments
-        for camera, stamp in zip(
-            moment.observations.cameras.tolist(),
-            moment.observations.stamps_ns.tolist(),
-            strict=True,
-        )
-    }
+    stamps_ns = np.array([moment.stamp_ns for moment in lesson.moments])
     for index, shot in enumerate(lesson.shots):
-        moment = closing.get((shot.frame.camera, shot.frame.stamp_ns))
-        if moment is None or shot.unrolled or shot.frame.camera in lesson.barred:
+        lags_s = (shot.report.stamp_ns - stamps_ns) / 1e9 + shot.report.geometry.clock_offset_s
+        nearest = np.abs(lags_s).argmin()
+        moment, lag_s = lesson.moments[nearest], lags_s[nearest]
+        if abs(lag_s) > _MAX_LAG_S or shot.unrolled or shot.frame.camera in lesson.barred:
             continue
-        for row, box in zip(*seen_by_others(shot, moment), strict=True):
+        for row, box in zip(*seen_by_others(shot, moment, lag_s), strict=True):
             if (index, final[moment.vehicles.ids[row]]) not in labelled:
                 kind = moment.vehicles.labels[row]
                 counts["filled in by other cameras"] += _add_projected(

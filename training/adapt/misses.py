@@ -44,13 +44,12 @@ def in_gaps(lesson: Lesson, seen: Sightings) -> Iterator[tuple[int, Floats, int]
                     yield shot, first + (last - first) * step / (len(between) + 1), before
 
 
-def seen_by_others(shot: Shot, moment: Moment) -> tuple[Ints, Floats]:
+def seen_by_others(shot: Shot, moment: Moment, lag_s: float) -> tuple[Ints, Floats]:
     """The rows of the vehicles that two cameras agree on, and where they lie in this picture."""
     geometry, vehicles = shot.report.geometry, moment.vehicles
     watchers = (vehicles.ids[:, None] == moment.observations.vehicle_ids).sum(axis=1)
     rows = np.flatnonzero((watchers > 1) & ~vehicles.carries_camera)
-    lag_s = (shot.report.stamp_ns - moment.stamp_ns) / 1e9 + geometry.clock_offset_s
-    pixels = geometry.pixels(_hulls(vehicles[rows], lag_s if abs(lag_s) < 1 else 0))
+    pixels = geometry.pixels(_hulls(vehicles[rows], lag_s))
     scale = np.divide(shot.picture.shape[1::-1], (geometry.width, geometry.height))
     boxes = from_corners(np.hstack([pixels.min(axis=1), pixels.max(axis=1)]) * np.tile(scale, 2))
     shown = np.isfinite(boxes).all(axis=1)

@@ -20,7 +20,7 @@ from training.adapt.backgrounds import Backgrounds
 from training.adapt.collage import Collages
 from training.adapt.comparison import compare
 from training.adapt.detector import calibrate, fit_detector
-from training.adapt.footage import sample_frames
+from training.adapt.footage import fingerprint, sample_frames
 from training.adapt.identities import Identities, identities_of
 from training.adapt.labels import Labels, clean
 from training.adapt.settings import AdaptSettings
@@ -33,6 +33,7 @@ from training.job import Job, Recipe
 from training.progress import say
 from training.tables import Table
 
+_WORK = "work"
 _HELD_BACK = 1 / 7
 _MIN_BOXES = 20
 _PANORAMA_ASPECT = 16 / 9
@@ -40,18 +41,17 @@ _TRAINING_DATA = f"One site's footage, {MODEL_LABELLED}; simulated vehicles; Ima
 
 
 def _work(job: Job, settings: AdaptSettings) -> list[Table]:
-    stages = job.out / "stages"
     frames = sample_frames(settings)
+    # A killed run resumes from its checkpoints, unless the footage has changed.
+    out, job = job.out, replace(job, out=job.out / _WORK / fingerprint(frames))
     size = _input_size(frames, settings.pixels)
     say(f"Labelling {len(frames)} images with the large detector.")
-    lesson = teach(frames, size, stages, job.device)
+    lesson = teach(frames, size, job.device)
     seen, first = sightings_of(lesson), round(len(frames) * (1 - _HELD_BACK))
     backgrounds = Backgrounds(lesson.shots[:first])
     cleaned = clean(lesson, seen, backgrounds)
     learnt = seen.shots < first
     _require_traffic(*(int((cleaned.confirmed & part).sum()) for part in (learnt, ~learnt)))
-    if settings.export:
-        write_crops(job.out / "identities", identities_of(lesson, seen, cleaned.confirmed).records)
 
     say("Teaching the small detector.")
     shots, labels = lesson.shots, cleaned.labels
@@ -71,17 +71,19 @@ def _work(job: Job, settings: AdaptSettings) -> list[Table]:
 
     say("Comparing with the default models.")
     comparison = compare(lesson, seen, cleaned, first, load_models() | models, job.device)
-    if comparison.faults:
+    if faults := comparison.faults:
+        shutil.rmtree(out / _WORK)
         raise InputError(
-            f"no bundle was written, since on footage held back from training {' and '.join(comparison.faults)}. "
+            f"no bundle was written. On footage held back from training, {' and '.join(faults)}. "
             "Record longer footage with more traffic, or raise --steps or --pixels."
         )
-    figures = comparison.table.rows["adapted"]
-    card = models["detector"].card.model_copy(
-        update={"cameras": comparison.found, "figures": figures}
-    )
-    copy_models(models | {"detector": replace(models["detector"], card=card)}, job.out)
-    shutil.rmtree(stages)
+    measured = {"cameras": comparison.found, "figures": comparison.table.rows["adapted"]}
+    detector = models["detector"]
+    models["detector"] = replace(detector, card=detector.card.model_copy(update=measured))
+    if settings.export:
+        write_crops(out / "identities", identities_of(lesson, seen, cleaned.confirmed).records)
+    copy_models(models, out)
+    shutil.rmtree(out / _WORK)
     counts = {"boxes": {name: float(count) for name, count in cleaned.counts.items()}}
     return [
         Table(title="Labels", rows=counts, note=f"{len(frames)} images, {MODEL_LABELLED}."),
@@ -120,7 +122,7 @@ def _require_traffic(learnt: int, held: int) -> None:
 
 def _saved(job: Job, role: Role, card: ModelCard, network: nn.Module) -> Model:
     card = card.model_copy(update={"training_data": _TRAINING_DATA})
-    return save_model(job.out / "stages" / "bundle", role, card, network)
+    return save_model(job.out, role, card, network)
 
 
 def _detector(

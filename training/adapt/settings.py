@@ -20,7 +20,7 @@ class AdaptSettings(Settings):
     """About how many the large detector labels, of all cameras together."""
     pixels: int = Field(default=640 * 360, ge=320 * 180, le=1920 * 1080)
     """Of the small detector's input. More finds smaller vehicles, and takes longer."""
-    steps: PositiveInt = 4000
+    steps: PositiveInt = 3000
     """Of the small detector. The other networks learn for a share of that."""
 
     @property

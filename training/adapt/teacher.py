@@ -1,7 +1,5 @@
 """What the default models make of the footage."""
 
-import hashlib
-import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +11,7 @@ from safetensors.numpy import load_file, save
 from reid_ros.arrays import Floats, Pixels
 from reid_ros.atomic_file import atomic_file
 from reid_ros.boxes import ious
+from reid_ros.cache import cache_folder
 from reid_ros.cameras.frame import Frame
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import load_models
@@ -23,6 +22,7 @@ from reid_ros.perception.views import Viewer
 from reid_ros.pipeline import Pipeline
 from reid_ros.report import CameraReport, Detections
 from reid_ros.settings import Settings
+from training.adapt.footage import fingerprint
 from training.progress import with_bar
 
 
@@ -49,18 +49,14 @@ class Lesson:
     """The cameras whose geometry disagrees with the others'."""
 
 
-def teach(frames: Sequence[Frame], size: Preprocessing, folder: Path, device: Device) -> Lesson:
-    """The large detector's boxes are kept in `folder`, so that a second run needn't wait."""
+def teach(frames: Sequence[Frame], size: Preprocessing, device: Device) -> Lesson:
+    """The large detector's boxes are cached, so that another try needn't wait for them."""
     models = load_models()
     pipeline = Pipeline(Settings(device=device), models)
     perception, small = pipeline.perception, Viewer((size.width, size.height))
     assert perception is not None
-    footage = hashlib.sha256(models["detector"].hash.encode())
-    for frame in frames:
-        footage.update(frame.encoded() if frame.encoded else b"")
-    path = folder / f"boxes_{footage.hexdigest()[:16]}.safetensors"
+    path = cache_folder() / f"boxes_{models['detector'].hash}_{fingerprint(frames)}.safetensors"
     if not path.exists():
-        shutil.rmtree(folder, ignore_errors=True)  # What is there was learnt from other footage.
         _write_boxes(path, with_bar(_detected(pipeline, frames), "labelling", len(frames)))
     stored, shots = load_file(path), []
     for index, frame in enumerate(with_bar(frames, "describing", len(frames))):

@@ -1,0 +1,8 @@
+"""Where results that are slow to make, and safe to lose, are kept."""
+
+import os
+from pathlib import Path
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "reid_ros"
