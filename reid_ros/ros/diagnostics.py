@@ -20,6 +20,7 @@ class Diagnostics:
         self._logger = node.get_logger()
         self._publisher = node.create_publisher(DiagnosticArray, DIAGNOSTICS.name, 10)
         self._ages: dict[str, int] = {}
+        self._published_ns = 0
 
     def publish(self, statuses: list[Status], now_ns: int) -> None:
         self._publisher.publish(
@@ -27,10 +28,12 @@ class Diagnostics:
                 header=header_message(now_ns, ""), status=[self._message(s) for s in statuses]
             )
         )
+        # While a bag's time stands, it is no news that nothing comes out.
+        paused, self._published_ns = now_ns == self._published_ns, now_ns
         self._log(
             f"{status.camera}: {problem}" if status.camera else problem
             for status in statuses
-            for problem in status.errors + status.warnings
+            for problem in (status.warnings if paused else status.errors + status.warnings)
         )
 
     def _message(self, status: Status) -> DiagnosticStatus:

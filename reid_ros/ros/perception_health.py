@@ -11,12 +11,14 @@ _SILENT_S = 2.0
 
 
 @dataclass
-class CameraLog:
+class CameraWatch:
     """Times in seconds are the machine's steady clock."""
 
     camera: str
     topic: str
     heard_s: float
+    heard_ns: int
+    """The same moment by the node's clock."""
     published: bool = True
     """Whether the topic is still on the graph."""
     counts: Counter[str] = field(default_factory=Counter)
@@ -44,13 +46,13 @@ class CameraLog:
         elif abs(stamp_ns - arrival_ns) > WILD_NS:
             self.counts["astray"] += 1
             self._astray_s = (stamp_ns - arrival_ns) / 1e9
-        self.heard_s, self._stamp_ns = now_s, stamp_ns
+        self.heard_s, self.heard_ns, self._stamp_ns = now_s, arrival_ns, stamp_ns
 
     def report(self, report: CameraReport, now_ns: int) -> None:
         self.counts.update(reports=1, delay_ns=now_ns - report.stamp_ns)
         self._calibration = calibration(report.geometry)
 
-    def status(self, now_s: float, device: str) -> Status:
+    def status(self, now_s: float, now_ns: int, device: str) -> Status:
         rates, status = self._trend.per_second(self.counts, now_s), Status(self.camera)
         status.values = {
             "topic": self.topic,
@@ -59,11 +61,13 @@ class CameraLog:
             **{key: self.counts[key] for key in ("received", "dropped", "lost", "corrupt")},
             "calibration": self._calibration,
         }
+        # While a bag is paused or slowed, no frame is missing.
+        silent_s = min(now_s - self.heard_s, abs(now_ns - self.heard_ns) / 1e9)
         if not self.published:
             status.errors.append(f"Nobody publishes {self.topic} any more. Restart its driver.")
-        elif now_s - self.heard_s > max(_SILENT_S, 3 * self._gap_s):
+        elif silent_s > max(_SILENT_S, 3 * self._gap_s):
             status.errors.append(
-                f"Nothing has come on {self.topic} for {now_s - self.heard_s:.0f} s. "
+                f"Nothing has come on {self.topic} for {silent_s:.0f} s. "
                 "Check the camera, its driver and its link."
             )
         if rates["corrupt"]:
@@ -104,8 +108,8 @@ def summary(cameras: list[Status], pattern: str, loading: bool, unused: list[str
         status.warnings.append("Loading the models. The first time takes a minute or two.")
     elif not cameras and not unused:
         status.errors.append(
-            f"No camera topic matches '{pattern}'. Is a camera running, with the same "
-            "ROS_DOMAIN_ID?"
+            f"No camera topic matches '{pattern}'. Is a camera running, or with detect:=false a "
+            "detector, with the same ROS_DOMAIN_ID?"
         )
     elif cameras and not working:
         status.errors.append(f"No camera works. {cameras[0].camera}: {cameras[0].errors[0]}")

@@ -29,7 +29,7 @@ from reid_ros.report import CameraReport
 from reid_ros.ros.graph import message_class, topic_types
 from reid_ros.ros.interface import REPORT
 from reid_ros.ros.managed_node import ManagedNode
-from reid_ros.ros.perception_health import CameraLog, summary
+from reid_ros.ros.perception_health import CameraWatch, summary
 from reid_ros.ros.report_message import report_to_message
 from reid_ros.ros.spin import spin
 from reid_ros.ros.status import Status
@@ -52,7 +52,7 @@ class PerceptionNode(ManagedNode):
         models, device = load_models(self.path("models")), choose_device(self.settings.device)
         self._images = LivePerception(self.settings, models, device, self._publish)
         self._boxes = Reporter(self.settings.perception, run_id=secrets.randbits(63))
-        self._logs: dict[str, CameraLog] = {}
+        self._logs: dict[str, CameraWatch] = {}
         self._reports: dict[str, Any] = {}
         self._videos: set[str] = set()
         self._unused: list[str] = []
@@ -102,7 +102,7 @@ class PerceptionNode(ManagedNode):
             corrupt, cause = self._images.corrupt(camera)
             if corrupt:
                 log.counts["corrupt"], log.corruption = corrupt, cause
-            status = log.status(time.monotonic(), self._images.device)
+            status = log.status(time.monotonic(), self.now_ns(), self._images.device)
             if lack := self._site.faults.get(camera):
                 status.warnings.append(f"It counts as uncalibrated: {lack}")
             status.warnings += [advice[camera]] if camera in advice else []
@@ -137,7 +137,7 @@ class PerceptionNode(ManagedNode):
             self.get_logger().info(f"Camera {camera}: {topic}")
             kind = message_class(REPORT.kind)
             self._reports[camera] = self.create_publisher(kind, REPORT.of(camera), 10)
-            self._logs[camera] = CameraLog(camera, topic, time.monotonic())
+            self._logs[camera] = CameraWatch(camera, topic, time.monotonic(), self.now_ns())
         self._logs[camera].topic = topic
 
     def _on_image(self, camera: str, topic: str, image: Message) -> None:

@@ -19,6 +19,8 @@ from sensor_msgs.msg import CompressedImage
 from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
 from reid_ros.ros.fields import time_message
+from reid_ros.ros.graph import topic_types
+from reid_ros.ros.interface import TOPICS
 from reid_ros.ros.launch_plan import PlannedNode
 from reid_ros.ros.launcher import run_nodes
 from reid_ros.ros.report_message import report_to_message
@@ -45,10 +47,24 @@ def test_a_subscriber_gets_the_merged_list_of_a_played_bag(
 ):
     lists = probe.listen(MergedVehicleArray, "/reid/vehicles")
     with running(*launcher, f"bag:={rendered_scene / 'bag'}", python=False) as process:
+        probe.until(lambda: any(listed.vehicles for listed in lists), seconds=600)
+        published = topic_types(probe.node)
         probe.until(lambda: process.poll() is not None, seconds=600)
     assert process.returncode == 0
 
     bag = Bag(rendered_scene / "bag")
+    documented = {
+        str(Path("/reid", topic.of(camera))): topic.kind
+        for topic in TOPICS
+        for camera in bag.cameras
+    }
+    ours = {
+        (topic, kind)
+        for topic, kind in published.items()
+        if topic.startswith("/reid/") and not topic.endswith("/transition_event")
+    }
+    assert ours <= documented.items()
+    assert "/reid/vehicles" in dict(ours)
     images = {
         (o.camera, seconds(o.stamp)) for m in lists for v in m.vehicles for o in v.observations
     }

@@ -1,8 +1,10 @@
 """The real perception node with the shipped models, in one process for all cases."""
 
+import re
 import signal
 import time
 from importlib.util import find_spec
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -18,14 +20,14 @@ from reid_ros.recordings.bag import Bag
 from reid_ros.ros.fields import time_message
 from reid_ros.ros.report_message import report_from_message
 
-NODE = "/rig/perception"
+NODE = "/cams_site/perception"
 # The first run on a machine compiles the detector.
 LOADING_S = 600
 
 
 @pytest.fixture(scope="module")
 def perception(running):
-    options = ["-r", "__ns:=/rig", "-p", "topics:=/cams/*", "-p", "device:=cpu"]
+    options = ["-r", "__ns:=/cams_site", "-p", "topics:=/cams/*", "-p", "device:=cpu"]
     with running("reid_ros.ros.perception_node", "--ros-args", *options) as process:
         yield process
     assert process.returncode == 0
@@ -43,15 +45,16 @@ def camera(perception, probe):
 
 
 class Camera:
-    def __init__(self, probe, name, leaf="image_raw/compressed", qos=10, kind=None):
-        self.probe, self.name = probe, f"cams/{name}"
+    def __init__(self, probe, name, leaf="image_raw/compressed", qos=10, kind=None, rig="cams"):
+        self.probe, self.name = probe, f"{rig}/{name}"
+        self._output = f"/{rig}_site/{self.name}/detections"
         kind = kind or (CompressedImage if leaf.endswith("compressed") else Image)
         self.publisher = probe.node.create_publisher(kind, f"/{self.name}/{leaf}", qos)
-        self.reports = probe.listen(VehicleDetectionArray, f"/rig/{self.name}/detections")
+        self.reports = probe.listen(VehicleDetectionArray, self._output)
 
     def found(self):
         self.probe.until(self.publisher.get_subscription_count, LOADING_S)
-        self.probe.until(lambda: self.probe.node.count_publishers(f"/rig/{self.name}/detections"))
+        self.probe.until(lambda: self.probe.node.count_publishers(self._output))
         return self
 
     def send(self, image, stamp=None):
@@ -215,15 +218,20 @@ def test_frames_that_dds_loses_are_counted(camera, perception):
 
 
 @pytest.mark.skipif(not find_spec("vision_msgs"), reason="needs vision_msgs")
-def test_boxes_from_another_detector_become_reports(camera):
+def test_boxes_from_another_detector_become_reports_and_load_no_network(running, probe):
     from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
     box, guess = Detection2D(), ObjectHypothesisWithPose()
     guess.hypothesis.class_id, guess.hypothesis.score = "bus", 0.8
     box.results, box.bbox.size_x, box.bbox.size_y = [guess], 40.0, 20.0
     box.bbox.center.position.x, box.bbox.center.position.y = 100.0, 50.0
-    own = camera("own", "detections", kind=Detection2DArray).found()
-    (row,) = own.report(Detection2DArray(detections=[box])).detections
+    own = Camera(probe, "own", "detections", kind=Detection2DArray, rig="boxes")
+    images = probe.node.create_publisher(Image, "/boxes/own/image_raw", 1)
+    options = ["-r", "__ns:=/boxes_site", "-p", "topics:=/boxes/*", "-p", "detect:=false"]
+    with running("reid_ros.ros.perception_node", "--ros-args", *options) as process:
+        (row,) = own.found().report(Detection2DArray(detections=[box])).detections
+        assert not images.get_subscription_count()
+        assert not re.search("openvino|torch", Path(f"/proc/{process.pid}/maps").read_text())
     assert (row.box.x, row.box.y, row.box.width, row.label.value) == (80, 40, 40, row.label.BUS)
 
 
