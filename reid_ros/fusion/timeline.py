@@ -98,7 +98,7 @@ class Timeline:
         else:
             self.now_ns = max(self.now_ns + 1, newest)  # Two lists never share a stamp.
         self._reached_ns = reached if restarted else max(reached, self._reached_ns)
-        self._started |= bool(stamps)
+        self._started = True
         return [(stamp - self.origin_ns) / 1e9 for stamp in stamps], restarted
 
     def _read(self, report: CameraReport, arrival_ns: int, learnt_s: float) -> _Clock:

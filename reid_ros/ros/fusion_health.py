@@ -60,7 +60,7 @@ class FusionHealth:
             problems = status.warnings if geometry.carrier else status.errors
             problems.append("Its reports have stopped. Check its perception node and its link.")
         if rates["wild"]:
-            status.warnings.append("I" + wild_clock(timeline.wild_by_s[name])[1:])
+            status.warnings.append(f"Wrong clock: {wild_clock(timeline.wild_by_s[name])}")
         if rates["lost"] > _LOSSY_SHARE * (rates["lost"] + rates["reports"]):
             status.warnings.append(
                 f"{rates['lost']:.1f} of its reports a second are lost. Check its link, and that "

@@ -12,9 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from reid_ros.cameras.message_fields import Message
-from reid_ros.cameras.topics import CAMERA_INFO, REPORTS
-
-__all__ = ["REPORTS", "Subscriptions", "every", "message_class", "qos_of", "topic_types"]
+from reid_ros.cameras.topics import CAMERA_INFO
 
 # Asking for publishers' QoS is slow, and it seldom changes while their number doesn't.
 _RECHECK_S = 2.0

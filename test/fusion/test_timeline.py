@@ -73,3 +73,10 @@ def test_a_report_that_was_on_its_way_when_the_bag_looped_is_left_out(make_road)
     road.circle(1)
     assert max(moment.stamp_ns for moment in road.moments[1:]) < road.now_ns
     assert not road.fusion.timeline.wild_stamps
+
+
+def test_the_first_reports_list_does_not_go_back_behind_the_heartbeats(make_road):
+    road = make_road()
+    road.fusion.advance(road.now_ns - S, heartbeat=True)
+    (beat,) = road.fusion.advance(road.now_ns, heartbeat=True)
+    assert road.circle(0.1, lambda report: stamped(report, -0.3)).stamp_ns > beat.stamp_ns

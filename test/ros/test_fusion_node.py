@@ -187,7 +187,7 @@ def test_other_models_and_a_clock_that_is_hours_off_still_merge(cameras, probe):
     cameras.start("car", 1, visiting)
     listed = cameras.seen_by("pole", "car")
     assert abs(stamp_ns(listed.header.stamp) - time.time_ns()) < 60e9
-    assert probe.status(f"{NODE}: car", "Its stamps are -7").values["same_models"] == "False"
+    assert probe.status(f"{NODE}: car", "its stamps are -7").values["same_models"] == "False"
     assert probe.status(f"{NODE}: pole").values["same_models"] == "True"
 
 
