@@ -166,6 +166,8 @@ def _write_curves(folder: Path, history: History) -> None:
     table = pandas.DataFrame(history).set_index("epoch")
     with atomic_file(folder / "curves.csv") as draft:
         table.to_csv(draft)
+    if len(history) < 2:
+        return
     lines = {name: (table.index, table[name]) for name in table}
     panels: dict[str, Lines] = {"training": {"loss": lines.pop("loss")}}
     plot(folder / "curves.png", "epoch", panels | ({"validation": lines} if lines else {}))

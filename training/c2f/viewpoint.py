@@ -1,6 +1,5 @@
 """The viewpoint classifier on frozen coarse descriptors (section 5.2.2)."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +16,7 @@ from training.c2f import published
 from training.classifier import Examples, accuracies, fit_classifier
 from training.data.checks import check_readable
 from training.data.layouts import read_dataset
-from training.data.records import Dataset, Record, Subset
+from training.data.records import Dataset, Record
 from training.data.splits import hold_out_identities, with_tests
 from training.features import describe
 from training.job import Job, Recipe
@@ -52,18 +51,14 @@ class ViewpointSettings(Settings):
 def read_viewpoints(path: Path, settings: ViewpointSettings) -> Dataset:
     """The labelled pictures, checked and with a test side."""
     dataset = read_dataset(path, folder_label="viewpoint")
-    train, test = (
-        [record for record in records if record.labels.get("viewpoint") in settings.viewpoints]
-        for records in (dataset.train, dataset.test_records())
-    )
-    if len(seen := {record.labels["viewpoint"] for record in train}) < 2:
+    dataset = dataset.where(lambda record: record.labels.get("viewpoint") in settings.viewpoints)
+    if len(seen := {record.labels["viewpoint"] for record in dataset.train}) < 2:
         raise InputError(
             f"{dataset.name} must label two viewpoints, but labels {', '.join(seen) or 'none'}. "
             "Give a CSV file with the columns path and viewpoint. c2f-propose drafts one."
         )
-    check_readable(train + test)
-    tests = {"test": Subset(test)} if test else {}
-    return with_tests(replace(dataset, train=train, tests=tests), _TEST_SHARE)
+    check_readable(dataset.records())
+    return with_tests(dataset, _TEST_SHARE)
 
 
 def _work(job: Job, settings: ViewpointSettings) -> list[Table]:

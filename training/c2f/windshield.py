@@ -1,8 +1,8 @@
 """The Faster R-CNN windshield detector (section 5.2.3)."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
 import numpy as np
 import torch
@@ -14,19 +14,17 @@ from pydantic import (
     model_validator,
 )
 from torch import Tensor, nn
-from torchvision.models.detection import FasterRCNN_ResNet50_FPN_Weights
 
 from reid_ros.arrays import Floats, Pixels
 from reid_ros.boxes import corners, from_corners
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import ModelCard
-from reid_ros.models.networks.faster_rcnn import Network
 from reid_ros.models.preprocessing import Preprocessing
 from reid_ros.models.weights import Normalize
-from training.backbones import new_embedding
 from training.bundles import add_model, copy_models, earlier_models, marked
 from training.c2f import published
 from training.c2f.box_ap import box_ap
+from training.c2f.windshield_start import Start, new_detector
 from training.data.checks import check_readable
 from training.data.layouts import read_dataset
 from training.data.records import Dataset, Record
@@ -41,7 +39,7 @@ _VALIDATION_SHARE = 200 / 700
 
 
 class WindshieldSettings(Settings):
-    start: Literal["coco", "imagenet", "random"] = "coco"
+    start: Start = "coco"
     """torchvision's COCO detector, timm's ImageNet backbone, or no published weights."""
     backbone: str = "resnet50.a1_in1k"
     """A timm ResNet."""
@@ -89,42 +87,6 @@ def read_windshields(path: Path) -> Dataset:
     return dataset
 
 
-def load_coco_weights(network: Network, weights: Mapping[str, Tensor]) -> None:
-    """Takes all but the classes' layer. The first class's box regression becomes ours."""
-    own = network.detector.state_dict()
-    fitted = dict(weights)
-    for name in own:
-        if ".cls_score." in name:
-            fitted[name] = own[name]
-        elif ".box_predictor.bbox_pred." in name:
-            fitted[name] = weights[name][: len(own[name])]
-    network.detector.load_state_dict(fitted)
-
-
-def _new_detector(card: ModelCard, settings: WindshieldSettings) -> Network:
-    network = Network(**card.options)
-    body = network.detector.backbone.body
-    if settings.start == "random":
-        return network
-    if settings.start == "imagenet":
-        body.load_state_dict(new_embedding(settings.backbone, True).backbone.state_dict())
-    else:
-        try:
-            weights = FasterRCNN_ResNet50_FPN_Weights.COCO_V1.get_state_dict(
-                check_hash=True, weights_only=True
-            )
-        except (OSError, RuntimeError) as error:
-            raise InputError(
-                f"can't get torchvision's COCO weights: {error}. Check the connection, "
-                "or change the setting 'start' to imagenet."
-            ) from None
-        load_coco_weights(network, weights)
-    # As torchvision does when it fine-tunes.
-    for early in (body.conv1, body.layer1):
-        early.requires_grad_(False)
-    return network
-
-
 def _examples(records: Sequence[Record], preprocessing: Preprocessing) -> tuple[Pixels, Floats]:
     """Pictures, and (B, 5) the picture's index and the edges, in 0..1, of each windshield."""
     pictures = [record.picture() for record in records]
@@ -148,7 +110,7 @@ def _work(job: Job, settings: WindshieldSettings) -> list[Table]:
         cpu="torch",
         thresholds={"min_score": settings.min_score},
     )
-    network, normalize = _new_detector(card, settings), Normalize(preprocessing)
+    network, normalize = new_detector(card, settings.start), Normalize(preprocessing)
 
     def loss(pictures: Tensor, boxes: Tensor) -> Tensor:
         edges = [boxes[boxes[:, 0] == index, 1:].float() for index in range(len(pictures))]

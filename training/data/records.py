@@ -1,7 +1,7 @@
 """The one record type behind all readers."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -64,6 +64,12 @@ class Dataset:
 
     def records(self) -> list[Record]:
         return self.train + self.test_records()
+
+    def where(self, wanted: Callable[[Record], bool]) -> "Dataset":
+        """Only the wanted records. Test subsets become one."""
+        test = list(filter(wanted, self.test_records()))
+        tests = {"test": Subset(test)} if test else {}
+        return Dataset(self.name, list(filter(wanted, self.train)), tests)
 
 
 def codes(names: Iterable[str]) -> Ints:

@@ -64,12 +64,9 @@ def fit_heads(job: Job, dataset: Dataset, settings: HeadSettings) -> Table:
     classes = labelled_classes(dataset.records())
     if not labelled_classes(dataset.train):
         raise InputError(f"{no_attributes(dataset)}. Give them as columns of a CSV file.")
-
-    def labelled(records: list[Record]) -> list[Record]:
-        return [record for record in records if classes.keys() & record.labels.keys()]
-
-    train, validation = hold_out_identities(labelled(dataset.train), 0.1, job.seed)
-    test = labelled(dataset.test_records())
+    labelled = dataset.where(lambda record: not classes.keys().isdisjoint(record.labels))
+    train, validation = hold_out_identities(labelled.train, 0.1, job.seed)
+    test = labelled.test_records()
     check_readable(train + validation + test)
     card = ModelCard(
         architecture=ARCHITECTURE,

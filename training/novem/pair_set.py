@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from training.data.checks import check_identities, check_readable
 from training.data.crops_csv import write_crops
 from training.data.layouts import read_dataset
 from training.data.pairs import POSITIVE_SHARE, Pairs, draw_pairs
-from training.data.records import Dataset, Record, Subset
+from training.data.records import Dataset, Record
 from training.data.splits import with_tests
 from training.job import Job, Recipe
 from training.settings import Settings
@@ -121,11 +121,7 @@ def _seen_by(dataset: Dataset, cameras: Sequence[str]) -> Dataset:
             raise InputError(f"{dataset.name} names no cameras, so none can be chosen.")
         if camera not in known:
             raise unknown_name("camera", camera, known)
-    train, test = (
-        [record for record in records if not cameras or record.camera in cameras]
-        for records in (dataset.train, dataset.test_records())
-    )
-    return replace(dataset, train=train, tests={"test": Subset(test)} if test else {})
+    return dataset.where(lambda record: not cameras or record.camera in cameras)
 
 
 def _stratified(pairs: Pairs, share: float, seed: int) -> tuple[Pairs, Pairs]:

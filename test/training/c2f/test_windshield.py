@@ -2,7 +2,7 @@ import torch
 from torchvision.models.detection import fasterrcnn_resnet50_fpn
 
 from reid_ros.models.networks.faster_rcnn import Network
-from training.c2f.windshield import load_coco_weights
+from training.c2f.windshield_start import load_coco_weights
 
 
 def test_weights_in_the_layout_of_torchvisions_coco_detector_load():
