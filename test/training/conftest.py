@@ -9,6 +9,9 @@ from sklearn.metrics import roc_auc_score
 from reid_ros.matching.describer import Describer
 from reid_ros.matching.matcher import Matcher
 from reid_ros.models.bundle import load_models
+from reid_ros.models.weights import load_network
+from training.data.layouts import read_dataset
+from training.features import describe
 from training.job import Job
 from training.recipes import RECIPES
 from training.settings import overridden
@@ -76,10 +79,30 @@ def tiny():
     return {"backbone": "test_resnet", "pretrained": False, "width": 32, "height": 32}
 
 
+@pytest.fixture(scope="session")
+def parted(toy):
+    """The share of triplets of new vehicles that a model parts by a margin.
+
+    The triplet loss can't show that a network learns, since it is a mean over only those triplets
+    that still violate the margin. Nor can Top-1, since random filters already match colours.
+    """
+
+    def share(model, margin, records=None):
+        records = records or read_dataset(toy).test_records()
+        descriptors = describe(load_network(model), model.card, records, "cpu")
+        distances = np.square(descriptors[:, None] - descriptors).sum(axis=2)
+        vehicles = np.array([record.identity for record in records])
+        same = vehicles[:, None] == vehicles
+        triplets = (same & ~np.eye(len(same), dtype=bool))[:, :, None] & ~same[:, None]
+        return (distances[:, None] - distances[:, :, None] > margin)[triplets].mean()
+
+    return share
+
+
 @pytest.fixture
-def deployed(toy, tmp_path, monkeypatch):
+def deployed(toy, tmp_path_factory, monkeypatch):
     """Loads a bundle as the nodes do, and scores the toy's last 72 pictures against each other."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "toy-cache"))
 
     def score(folder):
         models = load_models(folder)

@@ -5,12 +5,12 @@ import sys
 import time
 from pathlib import Path
 
-import pandas
 import torch
 
 from reid_ros.models.bundle import read_bundle
 
 ENVIRONMENT = os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "OMP_NUM_THREADS": "1"}
+COARSE = {"identities": 8, "epochs": 8, "draws": 2, "learning_rate": 0.003, "normalize": True}
 SCRIPT = """
 import sys
 from pathlib import Path
@@ -41,8 +41,7 @@ def torchrun(*arguments):
     return subprocess.run(command, env=ENVIRONMENT, check=True, stdout=subprocess.PIPE, text=True)
 
 
-def coarse(toy, tiny, out, epochs):
-    settings = tiny | {"identities": 8, "epochs": epochs, "draws": 2, "learning_rate": 0.003}
+def coarse(toy, settings, out):
     changes = [f"--set={name}={value}" for name, value in settings.items()]
     return ["-m", "reid_ros", "train", "c2f-coarse", f"--data={toy}", f"--out={out}", *changes]
 
@@ -54,28 +53,26 @@ def test_two_processes_share_the_batches_and_average_their_gradients(tmp_path):
     assert [(tmp_path / f"{rank}.txt").read_text() for rank in (0, 1)] == ["-7.5", "-7.5"]
 
 
-def test_a_recipe_under_torchrun_learns_and_reports_once(toy, tiny, tmp_path):
-    printed = torchrun(*coarse(toy, tiny, tmp_path, 10)).stdout
-    loss = pandas.read_csv(tmp_path / "curves.csv")["loss"]
+def test_a_recipe_under_torchrun_learns_and_reports_once(toy, tiny, parted, tmp_path):
+    printed = torchrun(*coarse(toy, tiny | COARSE | {"epochs": 12}, tmp_path)).stdout
     assert printed.count("Table 3") == 1
-    assert loss.iloc[-1] < loss.iloc[0]
+    assert parted(read_bundle(tmp_path)["embedding"], 0.3) > 0.5
     assert set(read_bundle(tmp_path)) == {"embedding", "matcher"}
 
 
 def test_a_killed_recipe_resumes_to_the_same_model(toy, tiny, tmp_path, train):
-    command = [sys.executable, *coarse(toy, tiny, tmp_path / "killed", 8)]
+    command = [sys.executable, *coarse(toy, tiny | COARSE, tmp_path / "killed")]
     with subprocess.Popen(command, env=ENVIRONMENT) as process:
         while process.poll() is None and not (tmp_path / "killed/checkpoint.safetensors").exists():
             time.sleep(0.01)
         process.kill()
     assert [path.name for path in tmp_path.glob("killed/[mc]*.*sors")] == ["checkpoint.safetensors"]
-    settings = tiny | {"identities": 8, "epochs": 8, "draws": 2, "learning_rate": 0.003}
     threads = torch.get_num_threads()
     # Sums differ in their last digit between one thread and several.
     torch.set_num_threads(1)
     try:
         for name in ("killed", "whole"):
-            train("c2f-coarse", toy, tmp_path / name, settings)
+            train("c2f-coarse", toy, tmp_path / name, tiny | COARSE)
     finally:
         torch.set_num_threads(threads)
     killed, whole = (read_bundle(tmp_path / name)["embedding"] for name in ("killed", "whole"))

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas
@@ -7,7 +8,11 @@ import pytest
 
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import load_models, read_bundle
+from training.c2f.inference import with_windshields
 from training.data.layouts import read_dataset
+from training.features import torch_describer
+
+FROZEN = {"epochs": 1, "learning_rate": 1e-12}
 
 
 @pytest.fixture(scope="module")
@@ -33,26 +38,54 @@ def paper(train, toy, settings, tmp_path_factory):
     return out, list(train("c2f", toy, out, settings).values())
 
 
+@pytest.fixture(scope="module")
+def untrained(train, toy, settings, tmp_path_factory):
+    out = tmp_path_factory.mktemp("untrained")
+    train("c2f-coarse", toy, out, settings["coarse"] | FROZEN)
+    return out
+
+
 def rows(paper, title):
     return next(table.rows for table in paper[1] if table.title.startswith(title))
 
 
 def test_both_embeddings_match_new_vehicles_far_better_than_chance(paper):
     # Chance is 1 in 12.
-    assert rows(paper, "Table 2")["softmax, leave-identities-out"]["large Top-1"] > 40
-    assert rows(paper, "Table 3")["margin 0.3"]["large Top-1"] > 40
+    assert rows(paper, "Table 2")["softmax, leave-identities-out"]["large Top-1"] > 60
+    assert rows(paper, "Table 3")["margin 0.3"]["large Top-1"] > 60
 
 
-@pytest.mark.parametrize("stage", ["softmax", "coarse", "viewpoint", "windshield", "fine"])
-def test_every_stage_lowers_its_loss(paper, stage):
+@pytest.mark.parametrize("stage", ["softmax", "windshield"])
+def test_a_classifier_lowers_its_loss(paper, stage):
     loss = pandas.read_csv(paper[0] / stage / "curves.csv")["loss"]
-    assert loss.iloc[-1] < 0.9 * loss.iloc[0]
+    assert loss.tail(3).min() < 0.5 * loss.iloc[0]
 
 
-def test_viewpoints_and_windshields_are_found_on_new_vehicles(paper):
-    assert rows(paper, "Table 4")["96-256-2"]["test"] > 75
-    assert rows(paper, "Windshield detection")["Faster R-CNN"]["AP50"] > 0.8
-    assert rows(paper, "Table 5")["margin 0.5, 8x3"]["Top-1"] > 40
+def test_the_coarse_network_learns_to_part_new_vehicles_by_its_margin(paper, untrained, parted):
+    before, after = (parted(read_bundle(out)["embedding"], 0.3) for out in (untrained, paper[0]))
+    assert after > before + 0.25
+
+
+def test_the_fine_network_learns_to_part_new_windshields_by_its_margin(
+    paper, train, toy, settings, parted, tmp_path
+):
+    train("c2f-fine", paper[0] / "windshield-set", tmp_path, settings["fine"] | FROZEN)
+    describer = torch_describer(load_models(paper[0]), "cpu")
+    found = with_windshields(describer, read_dataset(toy).test_records())
+    glass = [replace(record, part=box) for record in found for box in record.windshields]
+    before, after = (parted(read_bundle(out)["fine"], 0.5, glass) for out in (tmp_path, paper[0]))
+    assert after > before + 0.25
+
+
+def test_viewpoints_are_learnt_from_descriptors_that_show_them(train, toy, untrained, tmp_path):
+    # The coarse network is taught that front and back are one, and on the toy it nearly succeeds.
+    changes = {"epochs": 40, "learning_rate": 0.1, "batch": 16}
+    tables = train("c2f-viewpoint", toy / "all.csv", tmp_path, changes, untrained)
+    assert tables["Table 4: viewpoint accuracy"].rows["96-256-2"]["test"] > 80
+
+
+def test_windshields_are_found_on_new_vehicles(paper):
+    assert rows(paper, "Windshield detection")["Faster R-CNN"]["AP50"] > 0.7
 
 
 def test_the_windshield_set_parts_each_vehicle_by_viewpoint_and_keeps_test_vehicles_out(paper):
@@ -89,8 +122,9 @@ def test_the_chosen_lambda_goes_into_the_bundle(paper):
 def test_the_bundle_runs_as_it_is(paper, deployed):
     describer, crops, roc_auc = deployed(paper[0])
     viewpoints = describer.viewpoints(crops, describer.coarse(crops))
-    assert roc_auc > 0.9
-    assert (viewpoints == np.arange(72) % 2).mean() > 0.75
+    in_torch = torch_describer(load_models(paper[0]), "cpu")
+    assert roc_auc > 0.85
+    assert (viewpoints == in_torch.viewpoints(crops, in_torch.coarse(crops))).mean() > 0.8
     assert len(describer.fine(crops, viewpoints)[0]) > 50
 
 

@@ -4,28 +4,31 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from reid_ros.errors import InputError
 from reid_ros.matching.describer import Describer
+from reid_ros.matching.matcher import Matcher
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import load_runner
 from reid_ros.simulation.scenario import Scenario
 from reid_ros.simulation.scene import write_scene
 from training.data.folders import VEHICLE_TYPES
+from training.features import torch_describer
 from training.job import Job
 from training.settings import overridden
 from training.shipped.recipe import RECIPE
 from training.shipped.studio import photograph_bodies, photograph_twins
+from training.shipped.supply import Supply
 
 TINY = {
     "vehicles": 60,
     "twins": 20,
     "folds": 2,
     "pretrained": False,
-    "body.steps": 40,
-    "glass.steps": 40,
-    "glass.learning_rate": 0.004,
-    "fine.steps": 10,
+    "body.steps": 4,
+    "glass.steps": 4,
+    "fine.steps": 2,
     "matcher.steps": 60,
     "baseline.epochs": 1,
     "baseline_px": 32,
@@ -74,14 +77,22 @@ def run(tmp_path_factory):
     return folder / "out", {table.title: table.rows for table in tables}
 
 
-def test_a_tiny_run_learns_to_match_vehicles_that_it_never_saw(run):
-    figures = run[1]["Matcher"]["roundabout, folds by identity"]
-    assert figures["AP, crops"] > 0.4  # Chance is 0.28.
-    assert figures["calibration error, crops"] < 0.2
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "shipped-cache"))
 
 
-def test_a_tiny_run_writes_a_bundle_that_the_runtime_loads(run, tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+def test_a_tiny_run_knows_a_new_vehicle_again_in_its_next_frame(run):
+    # From another side, so short a run is too near chance to test. test_weights.py does that.
+    rng, models = np.random.default_rng(5), load_models(run[0])
+    frames = Supply(photograph_bodies(40, 1, rng), 0, 0, 0.3, 0.3, jitter=0.03).filmed(2, rng)
+    descriptors = torch_describer(models, "cpu").coarse(frames.crops())
+    logits = Matcher(models, "cpu").all_logits(descriptors[::2], descriptors[1::2])
+    assert roc_auc_score(np.eye(40).ravel(), logits.ravel()) > 0.8
+    assert run[1]["Matcher"]["roundabout, folds by identity"]["calibration error, crops"] < 0.2
+
+
+def test_a_tiny_run_writes_a_bundle_that_the_runtime_loads(run):
     models = load_models(run[0])
     assert {role for role, model in models.items() if model.folder != run[0]} == {"detector"}
     crops = photograph_bodies(3, 1, np.random.default_rng(0)).crops()
