@@ -22,7 +22,7 @@ class _Calibration(BaseModel):
 
     image_width: int
     image_height: int
-    camera_name: str = ""
+    camera_name: str | None = None
     camera_matrix: _Matrix
     distortion_model: str = "plumb_bob"
     distortion_coefficients: _Matrix = _Matrix(data=[])
@@ -52,5 +52,5 @@ def read_calibration(path: Path) -> tuple[str, dict[str, Any]]:
         p = found.projection_matrix.data
         fields["rectified_k"] = [*p[:3], *p[4:7], *p[8:11]]
     # camera_calibration calls every camera narrow_stereo unless it is told a name.
-    named = found.camera_name and not found.camera_name.startswith("narrow_stereo")
-    return found.camera_name.strip("/") if named else path.stem, fields
+    name = (found.camera_name or "").strip("/")
+    return name if name and not name.startswith("narrow_stereo") else path.stem, fields

@@ -124,7 +124,7 @@ def read_cameras_file(path: Path | None) -> CamerasFile:
 
 def _content(path: Path) -> dict[str, Any]:
     if path.is_dir():
-        files = sorted(file for file in path.glob("[!.]*") if file.suffix in (".yaml", ".yml"))
+        files = sorted(f for f in path.glob("[!.]*") if f.suffix.lower() in (".yaml", ".yml"))
         if not files or path / "cameras.yaml" in files:
             raise InputError(f"{path} is a folder, and not one of camera_calibration's YAML files.")
         return {"cameras": {file.stem: read_calibration(file)[1] for file in files}}

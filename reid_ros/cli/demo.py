@@ -40,7 +40,7 @@ def demo(
         write_scene(scenario, scene, progress=advance)
     nodes = plan({"bag": str(scene / "bag"), "out": str(out), "viewer": "false"})
     [recorder] = [node for node in nodes if node.name == "recorder"]
-    recorder.parameters.update(bag=str(scene.absolute() / "bag"), reports=True, use_sim_time=True)
+    recorder.parameters["reports"] = True
     if status := run_nodes(nodes, private_graph()):
         raise Exit(status)
 

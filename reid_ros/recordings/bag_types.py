@@ -6,6 +6,7 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+from rosbags.interfaces.typing import Typesdict
 from rosbags.typesys import Stores, get_types_from_idl, get_types_from_msg, get_typestore
 from rosbags.typesys.store import Typestore
 
@@ -58,7 +59,7 @@ def known_types() -> Typestore:
     # Beside the package in a checkout, and in the prefix that pip or colcon has installed it to.
     for folder in (package / "../../../../share/reid_ros/msg", package / "../msg"):
         texts |= {f"reid_ros/msg/{file.stem}": file.read_text() for file in folder.glob("*.msg")}
-    types = {}
+    types: Typesdict = {}
     for kind, text in texts.items():
         types |= get_types_from_msg(text, kind)
     store.register(types)
@@ -77,7 +78,8 @@ def _decoder(kind: str, definition: str, ros1: bool) -> Callable[[bytes], Messag
     """Each type has a store of its own, since two machines may define it differently."""
     if not definition:
         return partial(known_types().deserialize_cdr, typename=kind)
-    store, types = get_typestore(Stores.EMPTY), {}
+    store = get_typestore(Stores.EMPTY)
+    types: Typesdict = {}
     if definition.startswith(_IDL_SEPARATOR):
         for part in definition.split(_IDL_SEPARATOR)[1:]:
             types |= get_types_from_idl(part.partition("\n")[2])

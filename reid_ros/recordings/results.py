@@ -10,12 +10,10 @@ from reid_ros.errors import InputError
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
 from reid_ros.recordings.camera_log import CameraLog
-from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES, require_free
+from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES
 from reid_ros.recordings.row_file import RowFile
 from reid_ros.recordings.summary import write_summary
 from reid_ros.report import CameraReport
-
-__all__ = ["EVIDENCE", "ResultWriter", "from_cell", "require_free"]
 
 EVIDENCE = ("position_evidence", "siamese_evidence", "reranking_evidence")
 _DETECTIONS_HEADER = (

@@ -11,7 +11,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-import lz4.frame
+import lz4.frame  # type: ignore[import-untyped]
 import zstandard
 from mcap import records as mcap
 from mcap.opcode import Opcode
@@ -82,8 +82,9 @@ def _of_sqlite(path: Path) -> Iterator[Record]:
             number: Topic.of(name, kind, definitions.get(kind, ""), ros1=False)
             for number, name, kind in database.execute("SELECT id, name, type FROM topics")
         }
-        for number, *message in database.execute("SELECT topic_id, timestamp, data FROM messages"):
-            yield topics[number], *message
+        query = "SELECT topic_id, timestamp, data FROM messages"
+        for number, arrival_ns, raw in database.execute(query):
+            yield topics[number], arrival_ns, raw
 
 
 def _of_ros1(file: BinaryIO) -> Iterator[Record]:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
+from reid_ros.arrays import Bools, Floats, Pixels
+from reid_ros.boxes import corners
 from reid_ros.cameras.decoding import CorruptImageError, decode_encoded
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
@@ -31,6 +32,8 @@ class Camera:
     """Pictures, each with its time and its boxes."""
     route: list[tuple[int, float, float]] = field(default_factory=list)
     stills: list[bytes] = field(default_factory=list)
+    still_boxes: list[Floats] = field(default_factory=list)
+    """Each still's, in the image's own pixels."""
 
     @property
     def moves(self) -> bool:
@@ -48,6 +51,15 @@ class Camera:
                 pair = alike[place : place + 2]
                 alike[place : place + 2] = np.minimum(*pair), np.maximum(*pair)
         return alike[len(alike) // 2]
+
+    def clear(self, road: Pixels) -> Bools:
+        """Which pixels of the empty road are that, and not a vehicle that stood there."""
+        covered, scale = np.zeros(road.shape[:2], int), len(road) / self.geometry.height
+        for boxes in self.still_boxes:
+            for left, top, right, bottom in (corners(boxes) * scale).clip(0).astype(int):
+                covered[top:bottom, left:right] += 1
+        clear: Bools = 2 * covered < len(self.still_boxes)
+        return clear
 
 
 @dataclass(frozen=True)
@@ -75,7 +87,10 @@ class Album:
             camera = self.cameras[job.number]
             camera.geometry = job.frame.geometry.resized(*size) if size else camera.geometry
             camera.film += [self._captioned(job, film)] if film else []
-            camera.stills += [still] if still else []
+            if still:
+                camera.stills.append(still)
+                rows = self._rows[run.rows_of(job.number, job.frame.stamp_ns)]
+                camera.still_boxes.append(rows[:, 2:].astype(float))
             self.taken |= taken
         for _, report in source.reports or ():
             self._place(report.camera, report.stamp_ns, report.geometry)

@@ -79,7 +79,7 @@ def _views(run: Run, album: Album) -> tuple[dict[str, Any], dict[str, Any]]:
         pieces |= {f"film-{number}-{place}": picture for place, picture in enumerate(film)}
         road = camera.empty_road()
         if road is not None and camera.geometry.calibrated:
-            views.append((camera.geometry, road))
+            views.append((camera.geometry, road, camera.clear(road)))
         cameras.append(
             {
                 "name": name,

@@ -30,7 +30,7 @@ class Run:
 
         lags = (self.boxes["list_stamp_ns"] - self.boxes["stamp_ns"]).groupby(self.boxes["camera"])
         self._lags_ns = lags.median().astype(np.int64).to_dict()
-        ends = self.listed["stamp_ns"].agg(["min", "max"]).tolist() if len(self.listed) else []
+        ends = self.boxes["list_stamp_ns"].agg(["min", "max"]).tolist() if self._lags_ns else []
         for number, name in enumerate(self.cameras):
             log = self.summary["cameras"].get(name, {})
             # Without a listed box, nothing says how its clock lies to the others'.
@@ -41,6 +41,8 @@ class Run:
         self.duration_ms = max((max(ends, default=0) - self.start_ns) // 10**6, 1)
         self.boxes["t"] = (self.boxes["list_stamp_ns"] - self.start_ns) // 10**6
         self.listed["t"] = (self.listed["stamp_ns"] - self.start_ns) // 10**6
+        # A node goes on predicting after its cameras have stopped.
+        self.listed = self.listed[self.listed["t"].between(0, self.duration_ms)]
         self._images = self.boxes.groupby(["camera", "stamp_ns"]).indices
 
     def rows_of(self, camera: int, stamp_ns: int) -> Ints:

@@ -87,4 +87,5 @@ def _sightings(run: Run, crops: Mapping[int, str]) -> defaultdict[int, list[dict
 
 def _thinned(rows: Ints, count: int) -> Ints:
     """With the first and the last."""
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)]
+    places: Ints = np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(np.int64)
+    return rows[places]

@@ -2,14 +2,21 @@ import shutil
 import sqlite3
 import tracemalloc
 
+import numpy as np
 import pytest
 from mcap.writer import CompressionType, Writer
+from rosbags.convert import convert
 
+from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError
+from reid_ros.perception.reporter import Reporter
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.bag_types import known_types
+from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.sources import open_source
+from reid_ros.report import Detections
+from reid_ros.settings import PerceptionSettings
 
 
 def read(*paths):
@@ -170,3 +177,33 @@ def test_memory_does_not_grow_with_a_bags_length(record, tmp_path, storage, shar
 
     # The longer one has 9 MB more.
     assert peak(3500) < peak(1000) + 2**20
+
+
+def test_a_ros1_bag_gives_the_same_lenses_and_poses(rendered_scene, tmp_path):
+    new, old = rendered_scene / "bag", tmp_path / "old.bag"
+    convert([new], old, "mcap", 8, None, "file", None, None, (), (), (), ())
+    for ours, theirs in zip(Bag(old).frames(), Bag(new).frames(), strict=True):
+        np.testing.assert_array_equal(ours.geometry.lens.k, theirs.geometry.lens.k)
+        np.testing.assert_array_equal(ours.geometry.origin, theirs.geometry.origin)
+
+
+def test_reports_stand_in_for_cameras_without_images_and_obey_the_cameras_file(
+    rendered_scene, tmp_path
+):
+    frame, bag = next(Bag(rendered_scene / "bag").frames()), ResultBag(tmp_path / "reports", "map")
+    nothing = Detections(np.zeros((0, 4)), np.zeros(0), np.zeros(0, int))
+    for camera in (frame.camera, "car9"):
+        report = Reporter(PerceptionSettings()).report(camera, 1, frame.geometry, nothing)
+        bag.add_report(report, frame.arrival_ns)
+    bag.close()
+
+    def geometry(site):
+        [(_, report)] = open_source([rendered_scene / "bag", tmp_path / "reports"], site).reports
+        assert report.camera == "car9"
+        return report.geometry
+
+    np.testing.assert_allclose(geometry(Site()).origin, frame.geometry.origin)
+    assert not geometry(Site(uncalibrated=True)).calibrated
+    homography = [0.01, 0, -9.6, 0, 0.1, -54, 0, 0.004, -0.7]
+    file = CamerasFile(cameras={"car9": {"width": 1280, "height": 720, "homography": homography}})
+    assert geometry(Site(file)).homography.ravel().tolist() == homography
