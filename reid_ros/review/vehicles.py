@@ -14,6 +14,8 @@ from reid_ros.recordings.results import EVIDENCE
 from reid_ros.review.run import Run
 
 _VEHICLES_PER_PIECE = 100
+# A replay counts its ids from 1, and they stay as its files have them. A node's are far longer.
+_LONG_ID = 10**9
 _PATH_POINTS = 60
 _EVIDENCE_POINTS = 24
 
@@ -35,7 +37,7 @@ def vehicles(run: Run, crops: Mapping[int, str]) -> tuple[dict[str, Any], dict[s
         table.append(
             {
                 "id": int(vehicle_id),
-                "name": short_id(vehicle_id),
+                "name": str(vehicle_id) if vehicle_id < _LONG_ID else short_id(vehicle_id),
                 "colour": vehicle_hex(vehicle_id),
                 "label": names[np.bincount(labels[rows]).argmax()],
                 "start": int(states[rows, 0].min()),
