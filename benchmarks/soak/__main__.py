@@ -20,12 +20,12 @@ import typer
 from rclpy.executors import SingleThreadedExecutor
 
 from benchmarks.soak.system import NODES, System, resident_mb
-from benchmarks.soak.watcher import Watcher
+from benchmarks.soak.watcher import MAX_GAP_S, Watcher
 from reid_ros.evaluation.score import score
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.ros.launcher import private_graph
 
-_MAX_GAP_S, _MAX_GROWTH, _MAX_IDF1_LOSS = 1.0, 0.05, 0.02
+_MAX_GROWTH, _MAX_IDF1_LOSS = 0.05, 0.02
 _SCORES = ("idf1", "list_idf1", "merge_precision", "merge_recall", "box_recall")
 _RECOVERY_S = 15.0
 _PATIENCE_S = 600.0
@@ -66,6 +66,7 @@ class Soak:
             victim = chance.choice([*self._system.cameras, *others])
             self._system.kill(victim, down_s=chance.uniform(0, 8))
             self.kills[victim] += 1
+            self.watcher.get_logger().info(f"Killed {victim}.")
             self._sleep(chance.uniform(3, 20))
         self._sleep(_RECOVERY_S)
 
@@ -104,7 +105,7 @@ class Soak:
 def failures(figures: dict[str, Any]) -> list[str]:
     first, last, memory = figures["first_loop"], figures["last_loop"], figures["memory"]
     checks = {
-        "a gap in the list": figures["longest_gap_s"] <= _MAX_GAP_S,
+        "a gap in the list": figures["longest_gap_s"] <= MAX_GAP_S,
         "an id was reused": not figures["reused_ids"],
         "the last loop is less accurate": last["idf1"] >= first["idf1"] - _MAX_IDF1_LOSS,
     }
@@ -121,8 +122,7 @@ def main(scene: Path, models: Path | None = None, minutes: float = 30.0, seed: i
     try:
         soak = Soak(scene, system)
         first = soak.scored_loop()
-        # The last loop takes about as long to come as the first did.
-        soak.disturb(60 * minutes - 2 * (time.monotonic() - start_s), random.Random(seed))
+        soak.disturb(60 * minutes - (time.monotonic() - start_s), random.Random(seed))
         last = soak.scored_loop()
     finally:
         system.stop()
@@ -133,7 +133,7 @@ def main(scene: Path, models: Path | None = None, minutes: float = 30.0, seed: i
         "kills": dict(soak.kills),
         "lists": len(watcher.gaps_s),
         "longest_gap_s": round(max(watcher.gaps_s), 2),
-        "gaps_over_limit": sum(gap_s > _MAX_GAP_S for gap_s in watcher.gaps_s),
+        "gaps_over_limit": sum(gap_s > MAX_GAP_S for gap_s in watcher.gaps_s),
         "longest_fusion_restart_s": round(max(watcher.outages_s, default=0), 1),
         "reused_ids": watcher.reused_ids,
         "first_loop": first,

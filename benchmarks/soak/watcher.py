@@ -10,6 +10,8 @@ from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import LIST
 from reid_ros.ros.moment_message import moment_from_message
 
+MAX_GAP_S = 1.0
+
 
 class Watcher(Node):  # type: ignore[misc]
     def __init__(self) -> None:
@@ -36,6 +38,8 @@ class Watcher(Node):  # type: ignore[misc]
         if self._number:
             gaps_s = self.outages_s if restarted else self.gaps_s
             gaps_s.append((received_ns - self._received_ns) / 1e9)
+            if gaps_s[-1] > MAX_GAP_S and not restarted:
+                self.get_logger().warning(f"No list for {gaps_s[-1]:.2f} s.")
         self._number, self._received_ns = number, received_ns
 
         ids = [vehicle.id for vehicle in listed.vehicles]
