@@ -6,9 +6,10 @@ from reid_ros.arrays import Floats
 
 _GRID = np.stack(np.meshgrid(np.linspace(0, 1, 5), np.linspace(0, 1, 4)), axis=2).reshape(-1, 2)
 _WIDTH = np.array([0.2, 0.27])
-# Of the range, along the line of sight and across it. A homography can't hold a lens's distortion.
-_USUAL = (0.012, 0.004)
-_USUAL_OF_HOMOGRAPHY = (0.05, 0.02)
+# Of the range, along the line of sight and across it.
+_USUAL = np.array([0.012, 0.004])
+# A homography can't hold a lens's distortion, so its bumps may prove this much larger.
+_WORST_OF_HOMOGRAPHY = np.array([0.05, 0.02])
 _MEMORY_S = 100.0
 
 
@@ -21,7 +22,8 @@ def warp_effects(places: Floats, sights: Floats) -> Floats:
 
 class Warp:
     def __init__(self, homography: bool) -> None:
-        self.usual = np.repeat(_USUAL_OF_HOMOGRAPHY if homography else _USUAL, len(_GRID)) ** 2
+        self.usual = np.repeat(_USUAL, len(_GRID)) ** 2
+        self._homography = homography
         self.values = np.zeros(len(self.usual))
         self.covariance = np.diag(self.usual)
 
@@ -40,3 +42,14 @@ class Warp:
         covariance -= gain @ shared
         self.values = kept * self.values + gain @ errors.ravel()
         self.covariance = (covariance + covariance.T) / 2
+        if self._homography:
+            self._widen()
+
+    def _widen(self) -> None:
+        """To the size of the bumps that sightings have shown. Undue doubt costs accuracy."""
+        shown = (1 - self.covariance.diagonal() / self.usual).reshape(2, -1).sum(axis=1)
+        squares = (self.values**2).reshape(2, -1).sum(axis=1)
+        found = np.minimum((_USUAL**2 + squares) / (1 + shown), _WORST_OF_HOMOGRAPHY**2)
+        more = np.maximum(np.repeat(found, len(_GRID)) - self.usual, 0)
+        self.usual = self.usual + more
+        self.covariance += np.diag(more)

@@ -42,8 +42,7 @@ def test_eight_noisy_clicks_put_vehicles_within_half_a_metre(tmp_path):
             assert {entry.pose is not None for entry in entries} == {kind == "pose"}
             found.append(replayed(scene, cameras, scene / kind)["list_error_m"])
     assert np.mean(errors["pose"]) < 0.5
-    # Fusion doubts every homography, which costs about 0.15 m even if it is exact.
-    assert np.mean(errors["homography"]) < 0.65
+    assert np.mean(errors["homography"]) < 0.5
 
 
 def test_latitudes_give_the_pose_and_the_origin(tmp_path, pole, bag, reid):
