@@ -21,7 +21,7 @@ ROS_WHEELS = [
     "ros-visualization-msgs==5.3.6",
     "cv-bridge",
 ]
-TEST_TOOLS = ["import-linter", "mypy", "playwright", "pytest", "ruff", "types-PyYAML"]
+TEST_TOOLS = ["import-linter", "mypy", "playwright", "psutil", "pytest", "ruff", "types-PyYAML"]
 
 
 class BuildMessages(build_ext):

@@ -18,7 +18,7 @@ import typer
 
 from reid_ros.boxes import ious
 from reid_ros.cameras.frame import Frame
-from reid_ros.models.bundle import Bundle, load_models
+from reid_ros.models.bundle import Bundle, in_torch, load_models
 from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Perception
 from reid_ros.pipeline import Pipeline
@@ -43,11 +43,11 @@ def time_site(batches: list[list[Frame]], models: Bundle, device: Device) -> Non
         Settings(device=device, perception=PerceptionSettings(spot_check_s=0)), models
     )
     assert pipeline.perception is not None
-    span_ns, delays = batches[-1][0].stamp_ns - batches[0][0].stamp_ns + 10**10, []
+    span_ns = batches[-1][0].stamp_ns - batches[0][0].stamp_ns + 10**10
     # The first round captures the graphs.
     for shift_ns in (0, span_ns):
         pipeline.times.seconds.clear()
-        delays.clear()
+        delays = []
         for batch in batches:
             frames = [replace(frame, stamp_ns=frame.stamp_ns + shift_ns) for frame in batch]
             start, now_ns = time.perf_counter(), max(frame.stamp_ns for frame in frames)
@@ -84,15 +84,12 @@ def compare_with_cpu(frames: list[Frame], models: Bundle, device: Device) -> Non
 
 
 def main(models: Path | None = None, seconds: float = 4.0, device: Device = "cuda") -> None:
-    in_torch: Bundle = {
-        role: replace(model, card=model.card.model_copy(update={"cpu": "torch"}))
-        for role, model in load_models(models).items()
-    }
+    bundle = in_torch(load_models(models))
     # The small site comes first, before the large one raises the memory's peak.
     small = instants(6, seconds)
-    time_site(small, in_torch, device)
-    time_site(instants(32, seconds), in_torch, device)
-    compare_with_cpu(small[0], in_torch, device)
+    time_site(small, bundle, device)
+    time_site(instants(32, seconds), bundle, device)
+    compare_with_cpu(small[0], bundle, device)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Perception and fusion joined, as replay runs them."""
 
-import os
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
@@ -10,7 +9,7 @@ from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Cores, choose_device
 from reid_ros.perception.perception import Look, Perception
 from reid_ros.perception.reporter import Reporter
-from reid_ros.prefetch import prefetched
+from reid_ros.prefetch import core_count, prefetched
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
@@ -25,7 +24,7 @@ class Pipeline:
 
     def __init__(self, settings: Settings, models: Bundle | None) -> None:
         self.device = choose_device(settings.device) if models else "cpu"
-        cores = len(os.sched_getaffinity(0))
+        cores = core_count()
         self._streams = min(cores, _MAX_STREAMS) if self.device == "cpu" else 1
         self.perception = None
         if models and "detector" in models:

@@ -1,5 +1,6 @@
 """Works ahead on threads. OpenCV and the networks' runtimes release the interpreter lock."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -8,11 +9,18 @@ from typing import TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_MAX_THREADS = 16
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0))
+
 
 def prefetched(
-    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int = 0
 ) -> Iterator[Result]:
-    """`map`, a few items ahead of its reader."""
+    """`map`, a few items ahead of its reader. Without `threads`, about one for each core."""
+    threads = threads or min(max(core_count(), 2), _MAX_THREADS)
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(threads) as pool:
         for item in items:

@@ -41,9 +41,9 @@ def copy_models(models: Bundle, folder: Path) -> None:
 
     def copy() -> None:
         for model in models.values():
-            if model.weights:
-                with atomic_file(folder / model.weights.name) as draft:
-                    shutil.copyfile(model.weights, draft)
+            for file in model.files:
+                with atomic_file(folder / file.name) as draft:
+                    shutil.copyfile(file, draft)
         cards = {role: model.card for role, model in models.items()}
         manifest = Manifest(format_version=FORMAT_VERSION, models=cards)
         with atomic_file(folder / MANIFEST) as draft:

@@ -8,11 +8,11 @@ from torch import nn
 
 from reid_ros.arrays import Floats32, Pixels
 from reid_ros.matching.describer import Describer
-from reid_ros.models.bundle import Bundle, Model, ModelCard
+from reid_ros.models.bundle import Bundle, ModelCard, in_torch
 from reid_ros.models.runtime import Device
 from reid_ros.models.weights import with_preprocessing
+from reid_ros.prefetch import prefetched
 from training.data.records import Record
-from training.prefetch import prefetched
 from training.progress import with_bar
 
 
@@ -42,8 +42,4 @@ def describe(
 
 def torch_describer(models: Bundle, device: Device) -> Describer:
     """A describer that needs no OpenVINO, which a machine for training may lack."""
-    in_torch: Bundle = {
-        role: Model(model.card.model_copy(update={"cpu": "torch"}), model.folder)
-        for role, model in models.items()
-    }
-    return Describer(in_torch, device)
+    return Describer(in_torch(models), device)

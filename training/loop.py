@@ -17,10 +17,10 @@ from torch.nn.parallel import DistributedDataParallel
 from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError
 from reid_ros.models.runtime import Device
+from reid_ros.prefetch import prefetched
 from training import processes
 from training.checkpoint import Checkpoint, History, copied
 from training.plots import Lines, plot
-from training.prefetch import prefetched
 from training.progress import say, with_bar
 
 Plan = TypeVar("Plan")

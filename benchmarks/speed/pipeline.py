@@ -16,7 +16,10 @@ _FIGURES = ("idf1", "list_idf1", "merge_precision", "merge_recall", "box_recall"
 def time_pipeline(inputs: Inputs, models: Path, peers_python: Path) -> None:
     print(f"| models | images | {' | '.join(_STAGES)} | peer | ratio | first list | whole |")
     print("| --- " * (len(_STAGES) + 6) + "|")
-    cases = ("adapted", ["--models", str(models)], "yolo_openvino"), ("default", [], "plain")
+    cases: list[tuple[str, list[str], str]] = [
+        ("adapted", ["--models", str(models)], "yolo_openvino"),
+        ("default", [], "plain"),
+    ]
     for name, options, peer in cases:
         first_s = _first_list_s(inputs.bags["small"], options, inputs.work / f"first_{name}")
         peer_ms = _peer_ms(inputs, peers_python, peer)
@@ -40,7 +43,7 @@ def time_pipeline(inputs: Inputs, models: Path, peers_python: Path) -> None:
 
 def _peer_ms(inputs: Inputs, python: Path, peer: str) -> float:
     line = [python, inputs.data / "tools/peers.py", inputs.scene / "bag", peer]
-    output = subprocess.check_output(line, stderr=subprocess.DEVNULL)
+    output = subprocess.check_output(list(map(str, line)), stderr=subprocess.DEVNULL)
     return float(json.loads(output.splitlines()[-1])[peer])
 
 

@@ -110,3 +110,11 @@ def load_models(folder: Path | None = None) -> Bundle:
                 f"{models['embedding'].folder}. Keep models that belong together in one bundle."
             )
     return models
+
+
+def in_torch(models: Bundle) -> Bundle:
+    """The same models, to run on a CPU as they do on a GPU, without OpenVINO."""
+    return {
+        role: Model(model.card.model_copy(update={"cpu": "torch"}), model.folder)
+        for role, model in models.items()
+    }

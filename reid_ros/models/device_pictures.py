@@ -78,4 +78,4 @@ def resampled(pictures: Sequence[DevicePicture], size: Preprocessing) -> Tensor:
 def _decoded(jpegs: list[bytes], device: str) -> list[Tensor]:
     data = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8) for jpeg in jpegs]
     with warnings.catch_warnings(action="ignore"):  # torchvision has deprecated it.
-        return decode_jpeg(data, ImageReadMode.RGB, device) if data else []  # type: ignore[no-any-return]
+        return decode_jpeg(data, ImageReadMode.RGB, device) if data else []

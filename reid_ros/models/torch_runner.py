@@ -43,7 +43,7 @@ class TorchRunner:
         # A network that branches on its values, or sizes its output by them, can't be replayed.
         self._steady = bool(self._size) and not getattr(network, "reads_values", False)
         if device == "cuda" and self._steady:
-            self._network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            self._network.to(memory_format=torch.channels_last)
             self._replayed = CudaGraphs(self._forward)
 
     @torch.inference_mode()

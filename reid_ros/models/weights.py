@@ -73,7 +73,7 @@ def with_preprocessing(network: nn.Module, card: ModelCard) -> nn.Module:
 
 def save_model(folder: Path, role: Role, card: ModelCard, network: nn.Module) -> Model:
     """Adds the model to the bundle in `folder`, which is made if need be."""
-    card = card.model_copy(update={"weights": f"{role}.safetensors"})
+    card = card.model_copy(update={"weights": f"{role}.safetensors", "quantized": None})
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     held = read_bundle(folder) if (folder / MANIFEST).exists() else {}
     manifest = Manifest(

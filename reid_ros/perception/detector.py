@@ -26,7 +26,9 @@ class Detector:
 
     def detect(self, views: Sequence[View], min_score: float) -> list[Detections]:
         """Boxes in each view's own size."""
-        outputs = self._runner.on_pictures([view.picture for view in views]) if views else []
+        if not views:
+            return []
+        outputs = self._runner.on_pictures([view.picture for view in views])
         return [
             detections_of(output, *view.size, min_score)
             for output, view in zip(outputs, views, strict=True)
@@ -42,7 +44,7 @@ def detections_of(output: Floats32, width: int, height: int, min_score: float) -
     boxes = output[:, :4].astype(float) * (width, height, width, height)
     boxes[:, :2] -= boxes[:, 2:] / 2
     found = Detections(clipped(boxes, width, height), scores, output[:, 4:].argmax(axis=1))
-    found = found[(found.boxes[:, 2:] >= 2).all(axis=1)]
+    found = found[found.boxes[:, 2:].min(axis=1) >= 2]
 
     area = areas(found.boxes)
     nested = intersections(found.boxes, found.boxes) > _NESTED_SHARE * np.minimum.outer(area, area)

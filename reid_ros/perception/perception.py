@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from scipy.special import expit, logit
+
 from reid_ros.cameras.frame import Frame
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import SHIPPED, Bundle, read_bundle
@@ -18,6 +20,8 @@ from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
 _GPU_BATCH = 32
+# A box this far below its detector's even score is mostly a part of a vehicle, or none.
+_DOUBTFUL_LOG_ODDS = -2.0
 
 
 @dataclass(frozen=True)
@@ -102,7 +106,8 @@ class Perception:
         cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
         cache.keep(self._reporter.trackers[camera].ids)
         large = boxes[:, 2:].max(axis=1, initial=0) >= self._settings.perception.min_crop_px
-        return report, cache.outdated(view, boxes[large], report.track_ids[large])
+        sure = report.detections.scores >= expit(logit(report.even_score) + _DOUBTFUL_LOG_ODDS)
+        return report, cache.outdated(view, boxes[large & sure], report.track_ids[large & sure])
 
     def _described(self, report: CameraReport) -> CameraReport:
         viewpoints, coarse, fine = self._caches[report.camera].read(report.track_ids, self._hashes)

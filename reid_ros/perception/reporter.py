@@ -30,10 +30,10 @@ class Reporter:
     def __init__(
         self, settings: PerceptionSettings, run_id: int = 0, even_score: float = EVEN_SCORE
     ) -> None:
+        self.settings = settings
         self.trackers = defaultdict[str, ImageTracker](
             lambda: ImageTracker(self.settings.track_timeout_s)
         )
-        self.settings = settings
         self._even_score = even_score
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()

@@ -36,7 +36,7 @@ def found_again(large: Detections, even_score: float, small: CameraReport) -> Bo
     """For each box that the large detector is sure of, whether the small one has it too."""
     sure = large.scores >= expit(logit(even_score) + _SURE_LOG_ODDS)
     likely = small.detections.boxes[small.detections.scores >= small.even_score]
-    found: Bools = (ious(large.boxes[sure], likely) > _FOUND_IOU).any(axis=1)
+    found: Bools = ious(large.boxes[sure], likely).max(axis=1, initial=0) > _FOUND_IOU
     return found
 
 

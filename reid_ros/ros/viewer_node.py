@@ -72,16 +72,16 @@ class ViewerNode(ConfiguredNode):
         elif self._drawing.is_canceled():
             self._drawing.reset()
 
-    def _on_image(self, topic: str, image: Message) -> None:
+    def _on_image(self, topic: str, image: Message, /) -> None:
         stamp = stamp_ns(image.header.stamp) or self.now_ns()
         self._pictures.add_image(camera_name(topic), stamp, image)
 
-    def _on_report(self, topic: str, report: Message) -> None:
+    def _on_report(self, topic: str, report: Message, /) -> None:
         self._sorter.note_report(report.camera, stamp_ns(report.header.stamp))
         if self._outlets.wanted(_MARKERS):
             self._markers.add_report(report)
 
-    def _on_list(self, topic: str, listed: Message) -> None:
+    def _on_list(self, topic: str, listed: Message, /) -> None:
         self._moment, self._sent_markers = moment_from_message(listed), None
         self._map_frame, self._listed_ns = listed.header.frame_id, self.now_ns()
         if self._outlets.wanted(_VISION_3D):

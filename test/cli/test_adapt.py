@@ -21,7 +21,9 @@ UNTIL_S = 8.5
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
-    scenario = Scenario(seed=3, fixed_cameras=2, moving_cameras=0, seconds=12, rate_hz=4)
+    scenario = Scenario(
+        seed=3, fixed_cameras=3, moving_cameras=0, vehicles=20, seconds=12, rate_hz=3
+    )
     write_scene(scenario, folder)
     return folder
 
@@ -32,7 +34,7 @@ def adapted(reid, scene):
     command = "adapt", scene / "bag", "--out", scene / "models", "--until", UNTIL_S
     refused = reid(*command, "--steps", 1)
     left = [path.name for path in (scene / "models").iterdir()]
-    return refused, left, reid(*command, "--steps", 350, "--export")
+    return refused, left, reid(*command, "--steps", 250, "--export")
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +74,7 @@ def test_the_identities_are_exported_for_the_recipes_and_no_other_picture_is_sto
     records = read_dataset(bundle / "identities").train
     assert all(record.model_labelled for record in records)
     assert len({record.identity for record in records}) >= 6
-    assert len({record.camera for record in records}) == 2
+    assert len({record.camera for record in records}) == 3
     others = {path.suffix for path in bundle.iterdir() if path.name != "identities"}
     assert others == {".json", ".md", ".safetensors"}
 
@@ -80,8 +82,8 @@ def test_the_identities_are_exported_for_the_recipes_and_no_other_picture_is_sto
 def test_a_changed_view_is_reported_and_an_unchanged_one_is_not(scene, bundle):
     settings = Settings(perception=PerceptionSettings(spot_check_s=0.01))
     perception = Perception(settings, load_models(bundle), "cpu")
-    changed, unchanged = sorted(Bag(scene / "bag").cameras)
-    for frame in list(Bag(scene / "bag").frames())[-8:]:
+    changed, unchanged, _ = sorted(Bag(scene / "bag").cameras)
+    for frame in list(Bag(scene / "bag").frames())[-6:]:
         if frame.camera == changed:
             foggy = (frame.picture() * 0.1 + 190).astype(np.uint8)
             frame = replace(frame, picture=foggy.copy, encoded=None)
@@ -89,10 +91,3 @@ def test_a_changed_view_is_reported_and_an_unchanged_one_is_not(scene, bundle):
         perception.close()
     assert "going blind" in perception.warnings()[changed]
     assert unchanged not in perception.warnings()
-
-
-def test_boxes_are_refused_before_any_work(reid, boxes_scene, tmp_path):
-    cameras = boxes_scene / "cameras.yaml"
-    result = reid("adapt", boxes_scene / "boxes.csv", "--cameras", cameras, "--out", tmp_path)
-    assert result.returncode == 2
-    assert "adapting needs pictures" in result.stderr

@@ -1,6 +1,5 @@
 """The GPU's path. Where there is no GPU, the same code runs on the CPU."""
 
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -8,7 +7,7 @@ import pytest
 import torch
 
 from reid_ros.boxes import ious
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import in_torch, load_models
 from reid_ros.models.device_pictures import on_device, resampled
 from reid_ros.models.preprocessing import Preprocessing, cut_out
 from reid_ros.models.torch_runner import padded_size
@@ -34,11 +33,7 @@ def test_crops_on_the_device_are_those_of_opencv(frames):
 
 
 def test_a_batch_in_torch_gives_the_reports_of_the_cpus_path(frames):
-    in_torch = {
-        role: replace(model, card=model.card.model_copy(update={"cpu": "torch"}))
-        for role, model in load_models().items()
-    }
-    batched = Perception(Settings(), in_torch, DEVICE).process(frames)
+    batched = Perception(Settings(), in_torch(load_models()), DEVICE).process(frames)
     single = Perception(Settings(), load_models(), "cpu").process(frames)
     likenesses = []
     for ours, theirs in zip(batched, single, strict=True):

@@ -89,7 +89,7 @@ def _tuned(
         return np.array(pictures), identities, defaults[known]
 
     def loss(pictures: Tensor, identities: Tensor, wanted: Tensor) -> Tensor:
-        descriptors = network(normalize(pictures))
+        descriptors: Tensor = network(normalize(pictures))
         mimicry = (descriptors[: len(wanted)] - wanted).square().sum(1).mean()
         # The last element is the commonness, which says nothing of who it is.
         appearance = nn.functional.normalize(descriptors[:, :-1])

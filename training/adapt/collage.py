@@ -32,12 +32,12 @@ class Collages:
         self._real, self._simulated = real, simulated
 
     def draw(self, rng: np.random.Generator) -> tuple[Pixels, Labels]:
-        index = rng.integers(len(self._pictures))
+        index = int(rng.integers(len(self._pictures)))
         picture, labels = _piece(self._pictures[index], self._labels[index], rng)
         for _ in range(rng.integers(5)):
             real = bool(self._real) and rng.random() > _SIMULATED_SHARE
             sprites = self._real if real else self._simulated
-            _paste(picture, labels, sprites[rng.integers(len(sprites))], rng)
+            _paste(picture, labels, sprites[int(rng.integers(len(sprites)))], rng)
         if rng.random() < 0.7:
             flaws = Flaws.random(rng, rng.uniform(0, 1), max(rng.uniform(-0.5, 0.4), 0))
             picture = flaws.apply(picture, rng)

@@ -25,7 +25,7 @@ from training.shipped.schedule import Schedule, fit_on_draws
 _BATCH = 8
 # They cost most of the time, and edges and textures are the same at every site.
 _FROZEN_STAGES = 3
-_CELLS = (np.stack(np.mgrid[: HEIGHT // STRIDE, : WIDTH // STRIDE][::-1], axis=2) + 0.5) * STRIDE
+_CELLS = (np.mgrid[: WIDTH // STRIDE, : HEIGHT // STRIDE].T + 0.5) * STRIDE
 _SIGMAS_PER_SIDE = 6
 _MIN_SIGMA_PX = 0.5 * STRIDE
 _BOX_WEIGHT, _LABEL_WEIGHT = 3.0, 0.1
@@ -62,7 +62,7 @@ def targets_of(labels: Labels) -> Floats32:
     targets[..., 1] = 1
     edges = corners(labels.boxes[labels.weights == 0])
     inside = (_CELLS[..., None, :] > edges[:, :2]) & (_CELLS[..., None, :] < edges[:, 2:])
-    targets[inside.all(axis=3).any(axis=2), 1] = 0
+    targets[np.any(inside[..., 0] & inside[..., 1], axis=2), 1] = 0
     known = labels[labels.weights > 0]
     if not len(known):
         return targets

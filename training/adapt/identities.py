@@ -27,7 +27,8 @@ class Identities:
 def identities_of(lesson: Lesson, seen: Sightings, usable: Bools) -> Identities:
     """A record for each usable box that the default models described, at its full resolution."""
     linked = seen[usable & seen.shared & (seen.boxes[:, 2] >= _MIN_WIDTH_PX)]
-    viewer, records, descriptors = Viewer(_LARGE), [], []
+    viewer, records = Viewer(_LARGE), []
+    descriptors: list[Floats32] = []
     for index, rows in rows_by(linked.shots).items():
         shot, here = lesson.shots[index], linked[rows]
         stamps_ns = shot.report.coarse.stamps_ns[here.rows]

@@ -41,12 +41,12 @@ def quantize(
 
 def same_boxes(floats: Floats32, int8: Floats32) -> float:
     """The share of either's sure boxes that the other has too."""
-    shared = []
+    shared: list[bool] = []
     for outputs in zip(floats, int8, strict=True):
         both = [detections_of(output, 1000, 1000, _DOUBTFUL) for output in outputs]
         for ours, theirs in (both, both[::-1]):
             fits = ious(ours.boxes[ours.scores >= _SURE], theirs.boxes)
-            shared += (fits > _SAME_IOU).any(axis=1).tolist()
+            shared += (fits.max(axis=1, initial=0) > _SAME_IOU).tolist()
     return float(np.mean(shared)) if shared else 0.0
 
 

@@ -63,7 +63,7 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
     kinds = np.concatenate([shot.report.detections.labels for shot in lesson.shots])
     labels = [
         Labels.joined(
-            Labels(seen.boxes, kinds, 1.0 * confirmed)[(seen.shots == index) & ~empty],
+            Labels(seen.boxes, kinds, confirmed.astype(float))[(seen.shots == index) & ~empty],
             Labels.unchecked(shot.strays),
         )
         for index, shot in enumerate(lesson.shots)

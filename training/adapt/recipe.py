@@ -107,8 +107,8 @@ def _input_size(frames: list[Frame], pixels: int) -> Preprocessing:
     ]
     if not aspects:
         raise InputError("none of the footage's images could be decoded.")
-    height = (pixels / np.median(aspects)) ** 0.5
-    width, height = (STRIDE * round(side / STRIDE) for side in (pixels / height, height))
+    aspect = float(np.median(aspects))
+    width, height = (STRIDE * round((pixels * r) ** 0.5 / STRIDE) for r in (aspect, 1 / aspect))
     return Preprocessing(width=width, height=height)
 
 

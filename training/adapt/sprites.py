@@ -14,8 +14,7 @@ from reid_ros.simulation.design import random_design
 from training.adapt.backgrounds import Backgrounds
 from training.adapt.labels import Labels
 from training.adapt.teacher import Shot
-from training.shipped.studio import *
-from training.shipped.studio import _direction, _random_light
+from training.shipped.studio import photograph_on_black_and_white
 
 _MARGIN = 0.12
 _MIN_WIDTH_PX = 20
@@ -68,27 +67,7 @@ def draw_sprites(count: int, rng: np.random.Generator) -> list[Sprite]:
     while len(sprites) < count:
         design = random_design(rng)
         if design.label != "car" or rng.random() < _CARS_KEPT:
-            black, white, box = draw_on_black_and_white(design, _DRAWN_PX, rng)
+            black, white, box = photograph_on_black_and_white(design, _DRAWN_PX, rng)
             opacity = 1 - (white.astype(np.float32) - black).mean(axis=2) / 255
             sprites.append(Sprite(np.dstack([black, opacity]), box, LABELS.index(design.label)))
     return sprites
-
-
-def draw_on_black_and_white(design, size_px, rng):
-    bearing = rng.uniform(-np.pi, np.pi)
-    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
-    distance = design.length_m * 0.9 + 1 + 25 * rng.random() ** 1.5 * (1 - elevation)
-    centre = np.array([0, 0, design.height_m / 2])
-    camera = looking(centre + distance * _direction(bearing, elevation), centre)
-    camera = camera @ upright(0, 0, rng.normal(0, 0.03 + 0.4 * elevation))
-    outline, _ = projected(design.outline, pinhole(1, 1, 1), camera)
-    focal = size_px / np.ptp(outline, axis=0).max()
-    size = np.ptp(outline, axis=0) * focal
-    x, y = 0.15 * size - outline.min(0) * focal
-    lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]))
-    width, height = (size * 1.3).astype(int)
-    light = _random_light(bearing, rng)
-    black, white = (np.full((height, width, 3), level, np.uint8) for level in (0, 255))
-    for picture in (black, white):
-        paint_vehicle(picture, design, IDENTITY, lens, camera, light)
-    return black, white, np.append(0.15 * size, size)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reid_ros.errors import InputError
+from reid_ros.prefetch import prefetched
 from training.data.records import Dataset, Record
-from training.prefetch import prefetched
 from training.progress import with_bar
 
 _NAMED_AT_MOST = 5

@@ -52,6 +52,20 @@ def photograph_twins(pairs: int, views: int, rng: np.random.Generator) -> Views:
     return _collected(shots, views)
 
 
+def photograph_on_black_and_white(
+    design: Design, size_px: float, rng: np.random.Generator
+) -> tuple[Pixels, Pixels, Floats]:
+    """The two pictures, whose difference tells what it and its shadow cover, and its box."""
+    bearing = rng.uniform(-np.pi, np.pi)
+    camera, lens, size, _ = _framed(design, bearing, size_px, rng)
+    width, height = (size * (1 + 2 * _MARGIN)).astype(int)
+    light = _random_light(bearing, rng)
+    black, white = (np.full((height, width, 3), level, np.uint8) for level in (0, 255))
+    for picture in (black, white):
+        paint_vehicle(picture, design, IDENTITY, lens, camera, light)
+    return black, white, np.append(_MARGIN * size, size)
+
+
 def _collected(shots: list[Shot], views: int) -> Views:
     pictures, boxes, bearings, windshields = zip(*shots, strict=True)
     identities, cameras = np.divmod(np.arange(len(shots)), views)
@@ -86,13 +100,10 @@ def _direction(bearing: float, elevation: float) -> Floats:
     return np.array([flat * np.cos(bearing), flat * np.sin(bearing), np.sin(elevation)])
 
 
-def _shoot(
-    design: Design,
-    bearing: float,
-    size_px: float,
-    neighbour: Design | None,
-    rng: np.random.Generator,
-) -> Shot:
+def _framed(
+    design: Design, bearing: float, size_px: float, rng: np.random.Generator
+) -> tuple[Pose, Lens, Floats, float]:
+    """A camera and its lens, the size of the vehicle's box in its picture, and its elevation."""
     elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
     distance = design.length_m * 0.9 + 1 + 25 * rng.random() ** 1.5 * (1 - elevation)
     centre = np.array([0, 0, design.height_m / 2])
@@ -104,7 +115,17 @@ def _shoot(
     size = np.ptp(outline, axis=0) * focal
     x, y = _MARGIN * size - outline.min(0) * focal
     lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]))
+    return camera, lens, size, elevation
 
+
+def _shoot(
+    design: Design,
+    bearing: float,
+    size_px: float,
+    neighbour: Design | None,
+    rng: np.random.Generator,
+) -> Shot:
+    camera, lens, size, elevation = _framed(design, bearing, size_px, rng)
     picture = _road((size * (1 + 2 * _MARGIN)).astype(int).tolist(), elevation, rng)
     light = _random_light(bearing, rng)
     vehicles = [(design, IDENTITY)]
@@ -115,7 +136,7 @@ def _shoot(
         hidden, _ = projected(neighbour.outline, lens, pose.inverse() @ camera)
         if pose.translation @ camera.translation < 0:
             vehicles.insert(0, (neighbour, pose))
-        elif (np.abs(hidden.mean(0) - (x, y)) > 0.6 * np.ptp(hidden, axis=0)).any():
+        elif (np.abs(hidden.mean(0) - lens.k[:2, 2]) > 0.6 * np.ptp(hidden, axis=0)).any():
             vehicles.append((neighbour, pose))
     for vehicle, pose in vehicles:
         paint_vehicle(picture, vehicle, pose, lens, camera, light)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from reid_ros.errors import InputError
-from training.adapt.footage import chosen_frames
+from training.adapt.footage import chosen_frames, sample_frames
 from training.adapt.settings import AdaptSettings
 
 
@@ -31,3 +31,9 @@ def test_nothing_after_until_is_used():
 def test_a_few_seconds_are_refused():
     with pytest.raises(InputError, match="too little to adapt to"):
         chosen(5, 5)
+
+
+def test_boxes_are_refused(boxes_scene):
+    sources, cameras = (boxes_scene / "boxes.csv",), boxes_scene / "cameras.yaml"
+    with pytest.raises(InputError, match="adapting needs pictures"):
+        sample_frames(AdaptSettings(sources=sources, cameras=cameras))
