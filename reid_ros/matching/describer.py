@@ -20,7 +20,7 @@ def faces_camera(viewpoints: Ints) -> Bools:
 
 
 class Describer:
-    """Every method takes at least one crop."""
+    """Methods that take crops take at least one."""
 
     def __init__(self, models: Bundle, device: Device, cores: Cores = ALL_CORES) -> None:
         self._models = models
@@ -53,19 +53,25 @@ class Describer:
 
     def fine(self, crops: Sequence[Picture], viewpoints: Ints) -> tuple[Ints, Floats32]:
         """(M,) the crops that show a usable windshield, and (M, D) its descriptors."""
-        nothing = np.zeros(0, np.int64), np.zeros((0, 0), np.float32)
-        wide = np.array([crop.shape[1] >= self.min_windshield_px for crop in crops])
-        rows = np.flatnonzero(faces_camera(viewpoints) & wide)
+        rows, boxes = self.usable_windshields(crops, viewpoints, np.ones(len(crops)))
+        cut = [cut_out(crops[row], box[None])[0] for row, box in zip(rows, boxes, strict=True)]
+        return rows, self.of_windshields(cut)
+
+    def usable_windshields(
+        self, crops: Sequence[Picture], viewpoints: Ints, reductions: Floats
+    ) -> tuple[Ints, Floats]:
+        """(M,) crops and (M, 4) boxes, in the pixels that each had before it was reduced."""
+        widths = reductions * [crop.shape[1] for crop in crops]
+        rows = np.flatnonzero(faces_camera(viewpoints) & (widths >= self.min_windshield_px))
         if not len(rows):
-            return nothing
+            return rows, np.zeros((0, 4))
         boxes, found = self.windshield_boxes([crops[row] for row in rows.tolist()])
+        boxes *= reductions[rows, None]
         usable = found & (boxes[:, 2] >= self.min_windshield_px)
-        windshields = [
-            cut_out(crops[row], box[None])[0]
-            for row, box in zip(rows[usable].tolist(), boxes[usable], strict=True)
-        ]
-        return (
-            (rows[usable], self._runners["fine"].on_pictures(windshields))
-            if windshields
-            else nothing
-        )
+        return rows[usable], boxes[usable]
+
+    def of_windshields(self, windshields: Sequence[Picture]) -> Floats32:
+        """(N, D) descriptors. There may be none to describe."""
+        if not windshields:
+            return np.zeros((0, 0), np.float32)
+        return self._runners["fine"].on_pictures(windshields)

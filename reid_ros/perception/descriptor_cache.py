@@ -19,7 +19,7 @@ _FIRST_INTERVAL_NS, _LATER_INTERVAL_NS = 150_000_000, 500_000_000
 # A vehicle that waits may have been half hidden when it was described.
 _MAX_INTERVAL_NS = 3_000_000_000
 _SHARPER_WINDSHIELD = 1.3
-_TURN_NS = 1_000_000_000
+_TURN_NS = 2_000_000_000
 # Of the vehicle's box.
 _WIDEST_WINDSHIELD = 0.7
 
@@ -122,11 +122,19 @@ def _turned(crops: list[Crop], describer: Describer) -> list[Crop]:
 
 
 def _describe_windshields(crops: list[Crop], describer: Describer) -> None:
-    pictures = [cut_out(crop.view.sharp_picture, crop.box[None])[0] for crop in crops]
-    rows, vectors = describer.fine(pictures, np.array([crop.entry.viewpoint for crop in crops]))
-    for row, vector in zip(rows, vectors, strict=True):
-        entry = crops[row].entry
-        entry.fine, entry.fine_stamp_ns = vector, entry.stamp_ns
+    """Only a windshield that was found is worth decoding its image in full for."""
+    rows, boxes = describer.usable_windshields(
+        [crop.picture for crop in crops],
+        np.array([crop.entry.viewpoint for crop in crops]),
+        np.array([crop.view.size[0] / crop.view.picture.shape[1] for crop in crops]),
+    )
+    shown = [crops[row] for row in rows.tolist()]
+    windshields = [
+        cut_out(cut_out(crop.view.sharp_picture, crop.box[None])[0], box[None])[0]
+        for crop, box in zip(shown, boxes, strict=True)
+    ]
+    for crop, vector in zip(shown, describer.of_windshields(windshields), strict=True):
+        crop.entry.fine, crop.entry.fine_stamp_ns = vector, crop.entry.stamp_ns
 
 
 def _packed(model: str, rows: list[tuple[Floats32 | None, int]]) -> Descriptors:
