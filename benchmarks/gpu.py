@@ -40,7 +40,7 @@ def instants(cameras: int, seconds: float) -> list[list[Frame]]:
 
 def time_site(batches: list[list[Frame]], models: Bundle, device: Device) -> None:
     pipeline = Pipeline(
-        Settings(device=device, perception=PerceptionSettings(spot_check_s=0)), models
+        Settings(device=device, perception=PerceptionSettings(spot_check_s=0)), models, ahead=False
     )
     assert pipeline.perception is not None
     span_ns = batches[-1][0].stamp_ns - batches[0][0].stamp_ns + 10**10

@@ -59,7 +59,7 @@ class VehicleTracker:
             settings = read_settings(_path(config))
         self._site = Site(read_cameras_file(_path(cameras)))
         self._site.expects_calibration = False
-        self._pipeline = Pipeline(settings, load_models(_path(models)))
+        self._pipeline = Pipeline(settings, load_models(_path(models)), ahead=False)
         self._stamps_ns: dict[str, int] = {}
         self.moment: Moment | None = None
         """The last list as arrays, with covariances and the evidence for each merge."""
@@ -100,8 +100,7 @@ class VehicleTracker:
 
     def close(self) -> None:
         """Ends the background work."""
-        if self._pipeline.perception:
-            self._pipeline.perception.close()
+        self._pipeline.close()
 
     def __enter__(self) -> Self:
         return self

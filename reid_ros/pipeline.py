@@ -6,7 +6,7 @@ from reid_ros.cameras.frame import Frame
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import Cores, choose_device
+from reid_ros.models.runtime import ALL_CORES, Cores, choose_device
 from reid_ros.perception.perception import Look, Perception
 from reid_ros.perception.reporter import Reporter
 from reid_ros.prefetch import core_count, prefetched
@@ -20,21 +20,23 @@ _MAX_STREAMS = 4
 
 
 class Pipeline:
-    """Without a detector it takes boxes and reports only."""
+    """Without a detector it takes boxes and reports only.
 
-    def __init__(self, settings: Settings, models: Bundle | None) -> None:
+    With `ahead`, a CPU works on several frames at once, which is faster for all and slower for one.
+    """
+
+    def __init__(self, settings: Settings, models: Bundle | None, ahead: bool = True) -> None:
         self.device = choose_device(settings.device) if models else "cpu"
-        cores = core_count()
-        self._streams = min(cores, _MAX_STREAMS) if self.device == "cpu" else 1
         self.perception = None
+        self._streams = 0
         if models and "detector" in models:
-            self.perception = Perception(
-                settings,
-                models,
-                self.device,
-                detecting=Cores(streams=self._streams),
-                describing=Cores(threads=max(cores // _MAX_STREAMS, 1)),
-            )
+            detecting = describing = ALL_CORES
+            # A GPU's graphs belong to one thread.
+            if ahead and self.device == "cpu":
+                self._streams = min(core_count(), _MAX_STREAMS)
+                detecting = Cores(streams=self._streams)
+                describing = Cores(threads=max(core_count() // _MAX_STREAMS, 1))
+            self.perception = Perception(settings, models, self.device, 0, detecting, describing)
         self.fusion = Fusion(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()
         self._reporter = Reporter(settings.perception)
@@ -44,23 +46,25 @@ class Pipeline:
         return self.fuse(self.reports(frames))
 
     def fuse(self, reports: Iterable[tuple[int, CameraReport]]) -> Iterator[Moment]:
-        arrival_ns = 0
+        last_ns = 0
         for arrival_ns, report in reports:
             with self.times.of("fuse"):
                 # Reports that arrive together belong together, whichever is read first.
-                moments = self.fusion.advance(arrival_ns - 1)
+                moments = self.fusion.advance(arrival_ns - 1) if arrival_ns != last_ns else []
                 self.fusion.add(report, arrival_ns)
+            last_ns = arrival_ns
             yield from moments
-        yield from self.fusion.advance(arrival_ns, flush=True)
+        yield from self.fusion.advance(last_ns, flush=True)
 
     def reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
         """Each with the time of its arrival."""
-        try:
-            for seen in self.looks(frames):
-                yield from self._reported(seen)
-        finally:
-            if self.perception:
-                self.perception.close()
+        for seen in self.looks(frames):
+            yield from self._reported(seen)
+
+    def close(self) -> None:
+        """Waits for the work in the background."""
+        if self.perception:
+            self.perception.close()
 
     def looks(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[list[Look] | BoxFrame]:
         """What the detector sees in each batch. Boxes pass through."""
@@ -71,8 +75,7 @@ class Pipeline:
             assert self.perception is not None
             return self.perception.look(batch)
 
-        # A GPU's graphs belong to one thread.
-        if self.perception and self.device == "cpu":
+        if self._streams:
             return prefetched(look, self._batches(frames), self._streams)
         return map(look, self._batches(frames))
 

@@ -71,6 +71,7 @@ def replay_source(
             complete = False
             try:
                 run.play(source, out, outputs, signals)
+                pipeline.close()
                 complete = not signals
             finally:
                 details = run.details(perf_counter() - loaded) | provenance(settings, models)

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 
 from reid_ros.arrays import Pixels
+from reid_ros.cameras.background import median_picture
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import Frame
@@ -75,7 +75,7 @@ class Recording:
             if geometry.carrier:
                 continue
             if pictures[name]:
-                picture = _median(pictures[name])
+                picture = median_picture(pictures[name])
                 views[name] = View(geometry.resized(picture.shape[1], picture.shape[0]), picture)
             elif source.has_pictures:
                 raise InputError(f"{name}: none of its first images could be decoded.")
@@ -84,11 +84,3 @@ class Recording:
         if not views:
             raise InputError("the recording has no images or boxes of a camera that stands still.")
         return views
-
-
-def _median(pictures: list[Pixels]) -> Pixels:
-    """Passing vehicles vanish from it. Sorting whole pictures is far quicker than np.median."""
-    stack = [picture for picture in pictures if picture.shape == pictures[-1].shape]
-    for a, b in combinations(range(len(stack)), 2):
-        stack[a], stack[b] = np.minimum(stack[a], stack[b]), np.maximum(stack[a], stack[b])
-    return stack[len(stack) // 2]

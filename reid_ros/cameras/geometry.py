@@ -36,6 +36,13 @@ class CameraGeometry:
     def calibrated(self) -> bool:
         return self.homography is not None or (self.lens is not None and self.pose is not None)
 
+    @property
+    def calibration(self) -> str:
+        """In words."""
+        if self.homography is not None:
+            return "homography"
+        return "lens and pose" if self.calibrated else "lens only" if self.lens else "none"
+
     def resized(self, width: int, height: int) -> "CameraGeometry":
         """The same view, for an image of another size than the calibration's."""
         if (width, height) == (self.width, self.height):

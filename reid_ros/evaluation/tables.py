@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.fusion.moment import Moment
 from reid_ros.recordings.boxes_csv import boxes_of
 from reid_ros.recordings.csv_table import CsvTable, read_csv
 from reid_ros.recordings.results import from_cell
@@ -21,6 +22,12 @@ class BoxRows(Table):
     """Numbered from 0, whatever the file calls them."""
     boxes: Floats
     ignored: Bools
+
+    @staticmethod
+    def of(moment: Moment) -> "BoxRows":
+        seen = moment.observations
+        cameras, ignored = np.array(moment.cameras, str)[seen.cameras], np.zeros(len(seen), bool)
+        return BoxRows(seen.stamps_ns, cameras, seen.vehicle_ids, seen.boxes, ignored)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ class CameraLog:
         geometry = report.geometry
         self.delays_ns += arrival_ns - report.stamp_ns - round(geometry.clock_offset_s * 1e9)
         if geometry.calibrated:
-            self.calibration = "lens and pose" if geometry.homography is None else "homography"
+            self.calibration = geometry.calibration
 
     def summary(self) -> dict[str, float | str]:
         seconds = (self.last_stamp_ns - self.first_stamp_ns) / 1e9

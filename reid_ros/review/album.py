@@ -1,6 +1,5 @@
 """Goes through the recording again, and decodes only the images that the report shows."""
 
-import os
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -10,10 +9,11 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats, Pixels
 from reid_ros.boxes import corners
+from reid_ros.cameras.background import median_picture
 from reid_ros.cameras.decoding import CorruptImageError, decode_encoded
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.prefetch import prefetched
+from reid_ros.prefetch import core_count, prefetched
 from reid_ros.recordings.sources import Source
 from reid_ros.review.run import BOX, Run
 from reid_ros.review.shots import Shot, data_url, fitted, jpeg
@@ -43,14 +43,7 @@ class Camera:
         """What is left of a fixed view when most of its pictures must agree."""
         if self.moves or not self.stills:
             return None
-        stills = [decode_encoded(still) for still in self.stills]
-        alike = [still for still in stills if still.shape == stills[-1].shape]
-        # Sorting whole pictures against each other is many times as fast as np.median.
-        for end in range(len(alike) - 1, len(alike) // 2 - 1, -1):
-            for place in range(end):
-                pair = alike[place : place + 2]
-                alike[place : place + 2] = np.minimum(*pair), np.maximum(*pair)
-        return alike[len(alike) // 2]
+        return median_picture([decode_encoded(still) for still in self.stills])
 
     def clear(self, road: Pixels) -> Bools:
         """Which pixels of the empty road are that, and not a vehicle that stood there."""
@@ -82,7 +75,7 @@ class Album:
         self._numbers = {name: number for number, name in enumerate(run.cameras)}
         self._slots: dict[tuple[int, str], int] = {}
         self._rows = run.boxes[["t", "vehicle_id", *BOX]].round().astype(np.int64).to_numpy()
-        threads = min(len(os.sched_getaffinity(0)), 4)
+        threads = min(core_count(), 4)
         for job, size, film, still, taken in prefetched(self._develop, self._jobs(source), threads):
             camera = self.cameras[job.number]
             camera.geometry = job.frame.geometry.resized(*size) if size else camera.geometry

@@ -4,13 +4,10 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
-import numpy as np
-
 from reid_ros.evaluation.box_figures import merge_figures, verdicts
 from reid_ros.evaluation.box_matching import match_boxes
 from reid_ros.evaluation.score import Labels
 from reid_ros.evaluation.tables import BoxRows
-from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle
 from reid_ros.pipeline import Pipeline
 from reid_ros.report import CameraReport
@@ -39,15 +36,9 @@ def merge_curve(
         pipeline = Pipeline(
             settings.model_copy(update={"fusion": fusion}), models if described else None
         )
-        found = BoxRows.joined(truth[truth.ids < 0], *map(_rows, pipeline.fuse(kept)))
+        found = BoxRows.joined(truth[truth.ids < 0], *map(BoxRows.of, pipeline.fuse(kept)))
         found = found[(found.stamps_ns >= start_ns) & (found.stamps_ns <= end_ns)]
         matching = match_boxes(truth, found, labels.site)
         merged = {"merged_pairs": int(verdicts(matching)[0].sum())}
         points.append({"probability": probability, **merge_figures(matching), **merged})
     return {"points": points, "seconds": (end_ns - start_ns) / 1e9}
-
-
-def _rows(moment: Moment) -> BoxRows:
-    seen = moment.observations
-    cameras = np.array(moment.cameras, str)[seen.cameras]
-    return BoxRows(seen.stamps_ns, cameras, seen.vehicle_ids, seen.boxes, np.zeros(len(seen), bool))

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from reid_ros.arrays import Floats, Pixels
+from reid_ros.cameras.background import median_picture
 from reid_ros.models.preprocessing import cut_out
 from training.adapt.teacher import Shot
 
@@ -20,7 +21,7 @@ class Backgrounds:
         for camera in sorted({shot.frame.camera for shot in shots} - carried):
             own = [shot.picture for shot in shots if shot.frame.camera == camera]
             spread = own[:: -(-len(own) // _PICTURES)]
-            self.pictures[camera] = np.median(spread, axis=0).astype(np.uint8)
+            self.pictures[camera] = median_picture(spread)
 
     def changed(self, shot: Shot, box: Floats) -> Pixels | None:
         """(H, W) 1 where the box differs from the background. None for a moving camera."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -95,12 +95,8 @@ def _labels(lesson: Lesson, seen: Sightings, cleaned: Cleaned, first: int) -> Bo
 
 
 def _published(moments: Sequence[Moment], held: Sequence[CameraReport]) -> BoxRows:
-    final, parts = final_ids(moments), []
-    for moment in moments:
-        seen = moment.observations
-        ids = np.array([final[id_] for id_ in seen.vehicle_ids.tolist()], np.int64)
-        cameras = np.array(moment.cameras, str)[seen.cameras]
-        parts.append(BoxRows(seen.stamps_ns, cameras, ids, seen.boxes, np.zeros(len(ids), bool)))
-    rows, images = BoxRows.joined(*parts), {(report.camera, report.stamp_ns) for report in held}
+    final, rows = final_ids(moments), BoxRows.joined(*map(BoxRows.of, moments))
+    rows = replace(rows, ids=np.array([final[id_] for id_ in rows.ids.tolist()], np.int64))
+    images = {(report.camera, report.stamp_ns) for report in held}
     keys = zip(rows.cameras.tolist(), rows.stamps_ns.tolist(), strict=True)
     return rows[np.array([key in images for key in keys], bool)]
