@@ -77,10 +77,10 @@ class Fusion:
     def advance(self, now_ns: int, flush: bool = False, heartbeat: bool = False) -> list[Moment]:
         """The moments that have closed by now.
 
-        With `flush`, no report is left waiting. With `heartbeat`, lists go on between reports.
+        With `flush`, no report is left waiting. With `heartbeat`, there is always one.
         """
-        moments = []
-        while reports := self._synchronizer.pop(now_ns, flush, heartbeat):
+        moments: list[Moment] = []
+        while reports := self._synchronizer.pop(now_ns, flush, heartbeat and not moments):
             moments.append(self._fuse(reports))
         if moments:
             self._forget_departed(now_ns)

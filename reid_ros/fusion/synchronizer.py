@@ -7,7 +7,7 @@ from statistics import median_low
 from reid_ros.report import CameraReport
 from reid_ros.settings import FusionSettings
 
-_HEARTBEAT_NS = 400_000_000
+_BLIND_PERIOD_NS = 400_000_000
 # Both in the camera's own periods. A silence this long is the longest of a round, and so ends it.
 _PAUSE, _OVERDUE = 0.6, 2.0
 
@@ -37,7 +37,7 @@ class Synchronizer:
         self.settings = settings
         self._sources: dict[str, _Source] = {}
         self._started = False
-        self._closed_ns: int | None = None
+        self._closed_ns = 0
 
     def add(self, report: CameraReport, arrival_ns: int) -> None:
         if report.camera not in self._sources:
@@ -68,7 +68,7 @@ class Synchronizer:
     def pop(self, now_ns: int, flush: bool = False, heartbeat: bool = False) -> ReportSet | None:
         """The next moment's reports, if it has closed.
 
-        An empty one closes when none has for a while: if no camera is live, or with `heartbeat`.
+        Otherwise an empty one closes: with `heartbeat`, and now and then while no camera is live.
         """
         live = self.live(now_ns)
         sources = [self._sources[name] for name in live]
@@ -78,12 +78,8 @@ class Synchronizer:
             riders = [source for source in sources if source.carried]
             sources = riders if self._pressing(riders, now_ns) else []
         taken = [source.waiting.popleft() for source in sources if source.waiting]
-        if self._closed_ns is None:
-            self._closed_ns = now_ns
-        if not taken and not (
-            (heartbeat or (self._started and not live))
-            and abs(now_ns - self._closed_ns) >= _HEARTBEAT_NS
-        ):
+        blind = self._started and not live and abs(now_ns - self._closed_ns) >= _BLIND_PERIOD_NS
+        if not (taken or heartbeat or blind):
             return None
         self._started, self._closed_ns = self._started or bool(taken), now_ns
         return ReportSet(

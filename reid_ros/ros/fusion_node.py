@@ -22,6 +22,7 @@ from reid_ros.ros.report_message import BadReportError, report_from_message
 from reid_ros.ros.spin import spin
 from reid_ros.ros.status import Status
 
+_HEARTBEAT_S = 0.4
 # Unpacking a larger one would hold the list up.
 _MAX_REPORT_BYTES = 2**20
 
@@ -34,6 +35,7 @@ class FusionNode(ManagedNode):
         if not 0 < self.options["slop_s"] < 60:
             raise InputError("fusion: slop_s must lie between 0 and 60.")
         self._prefix = self.get_namespace().rstrip("/") + "/"
+        self._listed_s = time.monotonic()
         every(self, 0.05, self._advance)
         self.autostart()
 
@@ -121,10 +123,12 @@ class FusionNode(ManagedNode):
 
     def _advance(self) -> None:
         if self.active:
-            self._publish(self._fusion.advance(self.now_ns(), heartbeat=True))
+            due = self.options["heartbeat"] and time.monotonic() - self._listed_s >= _HEARTBEAT_S
+            self._publish(self._fusion.advance(self.now_ns(), heartbeat=due))
 
     def _publish(self, moments: list[Moment]) -> None:
         for moment in moments:
+            self._listed_s = time.monotonic()
             self._publisher.publish(moment_to_message(moment, self.options["frame"]))
 
 

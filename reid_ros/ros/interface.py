@@ -30,12 +30,20 @@ SYNCHRONIZERS = ("deadline", "complete_sets")
 MEANINGS = {name: meaning for name, (_, meaning) in ARGUMENTS.items()} | {
     "topics": "The camera topics to use, as globs joined by commas.",
     "frame": "The map's frame, in which calibrated reports must be.",
+    "heartbeat": "Whether lists go on between reports. False for a bag at `rate:=auto`.",
 }
 """Of the nodes' own parameters."""
 
 OPTIONS: dict[str, dict[str, Any]] = {
     "perception": {"cameras": "", "models": "", "topics": "*", "detect": True, "autostart": True},
-    "fusion": {"models": "", "frame": "map", "sync": "deadline", "slop_s": 0.15, "autostart": True},
+    "fusion": {
+        "models": "",
+        "frame": "map",
+        "sync": "deadline",
+        "slop_s": 0.15,
+        "heartbeat": True,
+        "autostart": True,
+    },
 }
 """The lifecycle nodes' own parameters, with their defaults. They take the settings as well."""
 

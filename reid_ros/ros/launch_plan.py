@@ -54,6 +54,8 @@ def plan(given: Mapping[str, str]) -> list[PlannedNode]:
     values["frame"] = read_cameras_file(
         Path(values["cameras"]) if values["cameras"] else None
     ).frame
+    # A bag that waits for the detector would get lists in which no time has passed.
+    values["heartbeat"] = not values["bag"] or bool(values["rate"])
     clock = {"use_sim_time": values["use_sim_time"] or bool(values["bag"])}
     offered = {
         name: settings | {key: values[key] for key in options} | clock

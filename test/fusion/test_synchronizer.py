@@ -10,14 +10,14 @@ from reid_ros.settings import FusionSettings
 MS = 1_000_000
 
 
-def closings(arrivals, until_ms, heartbeat=False):
+def closings(arrivals, until_ms):
     """When each moment closes, and with whom, for {millisecond: cameras}. Capitals are cars."""
     synchronizer, closed = Synchronizer(FusionSettings(deadline_s=0.25, camera_timeout_s=1)), {}
     for now in range(1, until_ms):
         for camera in arrivals.get(now, ""):
             geometry = SimpleNamespace(carrier=camera * camera.isupper())
             synchronizer.add(SimpleNamespace(camera=camera, geometry=geometry), now * MS)
-        while moment := synchronizer.pop(now * MS, heartbeat=heartbeat):
+        while moment := synchronizer.pop(now * MS):
             closed[now] = closed.get(now, "") + "".join(report.camera for report in moment.reports)
     return closed
 
@@ -67,8 +67,3 @@ def test_a_car_that_is_late_or_gone_never_delays_the_poles(seed):
 
 def test_with_no_camera_left_the_list_still_goes_out():
     assert closings({10: "a"}, 1600) == {260: "a", 1011: "", 1411: ""}
-
-
-def test_a_heartbeat_leaves_no_gap_before_between_or_after_reports():
-    closed = closings({1000: "a"}, 2500, heartbeat=True)
-    assert closed == {401: "", 801: "", 1201: "", 1250: "a", 1650: "", 2050: "", 2450: ""}

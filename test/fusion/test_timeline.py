@@ -59,7 +59,7 @@ def test_heartbeats_between_slow_reports_keep_the_ids(make_road):
         road.frame = frame
         for name in road.poses if frame % 15 == 0 else ():
             road.fusion.add(stamped(road.report(name, [(0, 0)]), -1.5), road.now_ns)
-        lists += road.fusion.advance(road.now_ns, heartbeat=True)
+        lists += road.fusion.advance(road.now_ns, heartbeat=frame % 4 == 0)
     assert len(lists) > 15
     assert {tuple(moment.vehicles.ids) for moment in lists[-8:]} == {(1,)}
 
@@ -77,6 +77,5 @@ def test_a_report_that_was_on_its_way_when_the_bag_looped_is_left_out(make_road)
 
 def test_the_first_reports_list_does_not_go_back_behind_the_heartbeats(make_road):
     road = make_road()
-    road.fusion.advance(road.now_ns - S, heartbeat=True)
     (beat,) = road.fusion.advance(road.now_ns, heartbeat=True)
     assert road.circle(0.1, lambda report: stamped(report, -0.3)).stamp_ns > beat.stamp_ns

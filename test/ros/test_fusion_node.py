@@ -213,8 +213,14 @@ def test_the_list_goes_on_whatever_the_simulated_clock_does(running, probe, scen
             assert not known & ids
             known |= ids
 
-        ticks.cancel()
         cameras.changes.clear()
+        paused_ns = cameras.now_ns()
+        cameras.now_ns = lambda: paused_ns
+        probe.sleep(0.5)
+        cameras.lists.clear()
+        probe.until(lambda: len(cameras.lists) >= 3)
+
+        ticks.cancel()
         blind = cameras.next_list(lambda listed: not listed.live_cameras)
         assert stamp_ns(cameras.next_list().header.stamp) > stamp_ns(blind.header.stamp)
 
