@@ -35,6 +35,9 @@ class _GrowingSite(Site):
     def require_known(self, cameras: list[str]) -> None:
         pass
 
+    def _note(self, camera: str, stamp: int, fault: str | None) -> None:
+        """That a camera lacks its calibration is no news here."""
+
 
 @dataclass(frozen=True)
 class Recording:

@@ -1,6 +1,5 @@
 """`reid calibrate`."""
 
-import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -66,8 +65,6 @@ def calibrate(
     from reid_ros.calibration.target_file import TargetFile
     from reid_ros.calibration.views import Recording
 
-    # That a camera lacks its calibration is no news here.
-    logging.getLogger("reid_ros.cameras.site").setLevel(logging.ERROR)
     recording, target = Recording(sources, rate, topics, uncalibrated), TargetFile(out, cameras)
     if map_image:
         from reid_ros.calibration.by_clicks import calibrate_by_clicks
