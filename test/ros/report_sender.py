@@ -1,6 +1,6 @@
 """One machine's perception in the network test: sends the reports of a file, each at its time.
 
-It prints a line once fusion listens, and reads the steady clock's time at which to begin.
+It prints a line once fusion and the recorder listen, and reads the steady time at which to begin.
 """
 
 import pickle
@@ -20,6 +20,8 @@ publishers = {
     for topic in {topic for _, topic, _ in rows}
 }
 while not all(publisher.get_subscription_count() for publisher in publishers.values()):
+    time.sleep(0.1)
+while not node.count_subscribers("/reid/vehicles"):
     time.sleep(0.1)
 print("heard", flush=True)
 start_s = float(input())

@@ -128,11 +128,7 @@ def test_a_car_behind_a_bad_link_costs_little_accuracy(
             senders.append(stack.enter_context(running(*command, python=False, env=peer, **pipes)))
         for sender in senders:
             assert select.select([sender.stdout], [], [], 180)[0], "fusion didn't find the sender"
-        end_s = time.monotonic() + 120
-        while not (tmp_path / "live/detections.csv").exists():
-            assert time.monotonic() < end_s
-            time.sleep(0.1)
-        begin_s = time.monotonic() + 1
+        begin_s = time.monotonic() + 2
         for sender in senders:
             print(begin_s, file=sender.stdin, flush=True)
         for sender in senders:
