@@ -6,9 +6,9 @@ from rclpy.node import Node
 
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.fusion.moment import Moment
+from reid_ros.messages.moment import moment_from_message
 from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import LIST
-from reid_ros.ros.moment_message import moment_from_message
 
 MAX_GAP_S = 1.0
 

@@ -1,6 +1,5 @@
 """The cameras file: a site's calibration, which overrides CameraInfo and tf."""
 
-from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -84,6 +83,11 @@ class CameraEntry(_Section):
             return None
         return Lens(np.reshape(self.k, (3, 3)), tuple(self.d), self.distortion_model)
 
+    def rectified(self) -> "CameraEntry":
+        """With the lens that its images have once they are rectified."""
+        lens = {"k": self.rectified_k, "d": [], "distortion_model": "plumb_bob"}
+        return self.model_copy(update=lens) if self.rectified_k else self
+
     @property
     def pose(self) -> Pose | None:
         if self.translation is None or self.rotation_xyzw is None:
@@ -97,17 +101,6 @@ class CamerasFile(_Section):
     ground_height: float = 0.0
     region: Region | None = None
     cameras: dict[str, CameraEntry] = Field(max_length=MAX_CAMERAS)
-
-    def rectified(self, cameras: Collection[str]) -> "CamerasFile":
-        """With the lenses that these cameras have once their images are rectified."""
-        changed = {
-            name: entry.model_copy(
-                update={"k": entry.rectified_k, "d": [], "distortion_model": "plumb_bob"}
-            )
-            for name, entry in self.cameras.items()
-            if name in cameras and entry.rectified_k
-        }
-        return self.model_copy(update={"cameras": self.cameras | changed})
 
     def write(self, path: Path) -> None:
         content = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)

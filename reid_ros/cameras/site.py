@@ -35,7 +35,7 @@ class Site:
         }
         """For each type of message that bears on geometry, what takes its topic and a message."""
         self._navigations = defaultdict[str, Navigation](Navigation)
-        self._uncalibrated = uncalibrated
+        self.uncalibrated = uncalibrated
         self._infos: dict[str, Message] = {}
         self._trees: dict[str, PoseHistory] = {"": PoseHistory()}
         self.faults: dict[str, str] = {}
@@ -86,8 +86,8 @@ class Site:
             except InputError as error:
                 fault = str(error)
         if entry:
-            geometry = _overridden(geometry, entry)
-        if self._uncalibrated:
+            geometry = _overridden(geometry, entry.rectified() if rectified else entry)
+        if self.uncalibrated:
             return replace(geometry, lens=None, pose=None, homography=None)
         if geometry.lens:
             frame = (frame_id or (info.header.frame_id if info else "") or camera).lstrip("/")

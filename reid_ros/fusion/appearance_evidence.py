@@ -92,17 +92,11 @@ class AppearanceEvidence:
         ours = tracks.look_sums[rows]
         theirs = (sums[columns] - own[scored, None] * ours) / counts[scored, None]
         ours /= tracks.look_counts[rows, None]
-        ratios = self._logits(ours, theirs) - self._thresholds["prior_logit"]
+        ratios = self._matcher.logits(ours, theirs) - self._thresholds["prior_logit"]
         evidence[scored] = ratios.clip(_LEAST, _MOST)
         if self._fine and tracks.widths[1]:
             reranking[scored] = self._reranking(world, rows, columns, ours - theirs)
         return evidence, reranking
-
-    def _logits(self, ours: Floats, theirs: Floats) -> Floats:
-        # The runtime keeps memory for each batch size that it has met, so it meets only a few.
-        count = len(ours)
-        rows = np.arange(1 << (count - 1).bit_length()) % count
-        return self._matcher.logits(ours[rows], theirs[rows])[:count].astype(float)
 
     def _reranking(self, world: World, rows: Ints, columns: Ints, differences: Floats) -> Floats:
         assert self._fine

@@ -31,7 +31,7 @@ class Association:
         self.counts = Counter(
             merges=0, splits=0, reranked_pairs=0, decisions_changed_by_reranking=0
         )
-        self._settings = settings
+        self.settings = settings
         self._appearance = appearance
         self.start_anew()
 
@@ -43,7 +43,7 @@ class Association:
         links = candidates(world)
         parts = np.zeros((len(links), 3))
         position, agreement = self._position.weigh(world, links, barred[world.tracks.cameras])
-        if self._settings.evidence != "appearance":
+        if self.settings.evidence != "appearance":
             parts[:, POSITION] = position
         if self._appearance:
             still_open = parts[:, POSITION] > RULED_OUT
@@ -67,7 +67,7 @@ class Association:
             world.split(leaving, surprises[leaving] > JUMPED_CHI2)
             motion.start(world.vehicles, tracks)
 
-        pairs = merges(world, links, self._settings.merge_probability)
+        pairs = merges(world, links, self.settings.merge_probability)
         if parts[:, RERANKING].any():
             self._count_reranking(world, weighing, own, pairs)
         if pairs:
@@ -86,7 +86,7 @@ class Association:
         stays, would_stay = (each.evidence[own] >= LEAVE_BELOW for each in (links, plain))
         changed = int((stays != would_stay).sum())
         if shifts[~own].any():
-            changed += len({*pairs} ^ {*merges(world, plain, self._settings.merge_probability)})
+            changed += len({*pairs} ^ {*merges(world, plain, self.settings.merge_probability)})
         self.counts.update(
             reranked_pairs=int(np.count_nonzero(shifts)), decisions_changed_by_reranking=changed
         )

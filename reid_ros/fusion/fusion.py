@@ -88,9 +88,7 @@ class Fusion:
 
     def retune(self, settings: FusionSettings) -> None:
         """Takes new thresholds, and keeps the vehicles."""
-        if settings.merge_probability != self._settings.merge_probability:
-            self._association = Association(settings, self._appearance)
-            self._association.counts = self.counts
+        self._association.settings = settings
         self._settings = self._synchronizer.settings = self.admission.settings = settings
         self._publication.min_existence = settings.existence_probability
 

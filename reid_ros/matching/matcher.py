@@ -4,7 +4,7 @@ import numpy as np
 
 from reid_ros.arrays import Floats, Floats32
 from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import ONE_CORE, Device, load_runner
+from reid_ros.models.runtime import ONE_CORE, Device, load_runner, padded_size
 
 # More pairs at once would only fall out of the processor's cache.
 _PAIRS_PER_CALL = 4096
@@ -21,10 +21,12 @@ class Matcher:
         a, b = np.ascontiguousarray(a, np.float32), np.ascontiguousarray(b, np.float32)
         logits = np.empty(len(a), np.float32)
         for start in range(0, len(a), _PAIRS_PER_CALL):
-            part = slice(start, start + _PAIRS_PER_CALL)
-            logits[part] = self._run(a[part], b[part])
+            count = min(len(a) - start, _PAIRS_PER_CALL)
+            rows = start + np.arange(padded_size(count)) % count
+            scores = self._run(a[rows], b[rows])
             if not self._symmetric:
-                logits[part] = (logits[part] + self._run(b[part], a[part])) / 2
+                scores = (scores + self._run(b[rows], a[rows])) / 2
+            logits[start : start + count] = scores[:count]
         return logits
 
     def all_logits(self, a: Floats32, b: Floats32) -> Floats32:

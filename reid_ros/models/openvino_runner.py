@@ -19,6 +19,8 @@ from reid_ros.models.runtime import Batch, Cores
 
 # Raised whenever a change to a network or to the conversion outdates what is cached.
 _CONVERSION_VERSION = 1
+# More at once are no faster, and the runtime keeps memory for each batch size that it meets.
+_PICTURES_PER_CALL = 8
 _log = logging.getLogger(__name__)
 
 
@@ -60,7 +62,9 @@ class OpenVinoRunner:
 
     def on_pictures(self, pictures: Sequence[Picture]) -> Floats32:
         assert self._size is not None
-        return self(self._size.batch(cast(Sequence[Pixels], pictures)))
+        batch = self._size.batch(cast(Sequence[Pixels], pictures))
+        starts = range(0, len(batch), _PICTURES_PER_CALL)
+        return np.concatenate([self(batch[at : at + _PICTURES_PER_CALL]) for at in starts])
 
     def _infer(self, batches: list[Batch]) -> Floats32:
         if not hasattr(self._own, "request"):

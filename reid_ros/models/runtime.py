@@ -42,6 +42,12 @@ class Cores:
 ALL_CORES, ONE_CORE = Cores(), Cores(threads=1)
 
 
+def padded_size(count: int) -> int:
+    """The next of 1, 2, 3, 4, 6, 8, 12 and so on. A runtime keeps memory for each batch size."""
+    power = 1 << (count - 1).bit_length()
+    return 3 * power // 4 if 4 * count <= 3 * power else power
+
+
 def choose_device(wanted: Device | Literal["auto"] = "auto") -> Device:
     # Importing torch takes seconds, so a machine without a GPU doesn't ask it.
     if wanted == "cpu" or (wanted == "auto" and not any(f.exists() for f in _GPU_FILES)):

@@ -11,7 +11,7 @@ from reid_ros.models.bundle import Model
 from reid_ros.models.cuda_graphs import CudaGraphs
 from reid_ros.models.device_pictures import DevicePicture, resampled
 from reid_ros.models.preprocessing import Picture
-from reid_ros.models.runtime import Batch, Device
+from reid_ros.models.runtime import Batch, Device, padded_size
 from reid_ros.models.weights import load_network, with_preprocessing
 
 
@@ -24,12 +24,6 @@ def cuda_fault() -> str | None:
     except RuntimeError as error:
         return f"torch can't use CUDA ({str(error).splitlines()[0].rstrip('. ')})"
     return None
-
-
-def padded_size(count: int) -> int:
-    """The next of 1, 2, 3, 4, 6, 8, 12 and so on, so that a few graphs serve every batch."""
-    power = 1 << (count - 1).bit_length()
-    return 3 * power // 4 if 4 * count <= 3 * power else power
 
 
 class TorchRunner:

@@ -11,6 +11,7 @@ from reid_ros.perception.perception import Perception
 from reid_ros.perception.worker import Worker
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
+from reid_ros.stage_times import StageTimes
 
 
 class LivePerception:
@@ -24,6 +25,7 @@ class LivePerception:
         publish: Callable[[CameraReport], None],
     ) -> None:
         self.device = device
+        self.times, self.images = StageTimes(), 0
         self._settings = self._applied = settings
         self._models, self._publish = models, publish
         self._loading: Future[Perception] | None = None
@@ -48,6 +50,7 @@ class LivePerception:
             self._worker.check()
         elif self._loading and self._loading.done():
             self._perception = self._loading.result()
+            self.times = self._perception.times
             self._worker = Worker(self._process, self._perception.batch_size)
         return self._worker is not None
 
@@ -81,4 +84,5 @@ class LivePerception:
             self._perception.retune(settings)
             self._applied = settings
         for report in self._perception.process(frames):
+            self.images += 1
             self._publish(report)

@@ -85,9 +85,8 @@ class Perception:
 
     def retune(self, settings: Settings) -> None:
         """Takes new thresholds between two batches."""
-        self._settings, self._reporter.settings = settings, settings.perception
-        for tracker in self._reporter.trackers.values():
-            tracker.timeout_ns = settings.perception.track_timeout_s * 1e9
+        self._settings = settings
+        self._reporter.retune(settings.perception)
 
     def warnings(self) -> dict[str, str]:
         """For each camera that its detector may be blind on, what to tell the user."""

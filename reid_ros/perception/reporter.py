@@ -30,17 +30,22 @@ class Reporter:
     def __init__(
         self, settings: PerceptionSettings, run_id: int = 0, even_score: float = EVEN_SCORE
     ) -> None:
-        self.settings = settings
+        self._settings = settings
         self.trackers = defaultdict[str, ImageTracker](
-            lambda: ImageTracker(self.settings.track_timeout_s)
+            lambda: ImageTracker(self._settings.track_timeout_s)
         )
         self._even_score = even_score
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()
 
+    def retune(self, settings: PerceptionSettings) -> None:
+        self._settings = settings
+        for tracker in self.trackers.values():
+            tracker.timeout_ns = settings.track_timeout_s * 1e9
+
     def wanted(self, geometry: CameraGeometry, found: Detections) -> Bools:
         """Which boxes are sure enough, and outside the camera's ignore polygons."""
-        return (found.scores >= self.settings.min_score) & outside_ignored(geometry, found.boxes)
+        return (found.scores >= self._settings.min_score) & outside_ignored(geometry, found.boxes)
 
     def report(
         self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import threading
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
@@ -27,7 +26,8 @@ _BLIND_SHARE = 0.6
 _MIN_VEHICLES = 6
 _REMEMBERED_VEHICLES = 20
 _SOONER_IN_DOUBT = 6
-_LOWEST_PRIORITY = 19
+# At the lowest priority, a busy machine would leave it holding the interpreter lock for seconds.
+_NICENESS = 5
 _REMEDY = "Run `reid adapt` on footage of it as it is now, or use the default models."
 _log = logging.getLogger(__name__)
 
@@ -51,7 +51,7 @@ class _Tally:
 class SpotCheck:
     """`usual` is the share of the large detector's vehicles found in each camera of the site.
 
-    It works on a thread of the lowest priority, and its cameras take turns.
+    It works on a thread of low priority, and its cameras take turns.
     """
 
     def __init__(self, usual: dict[str, float], large: Model, device: Device) -> None:
@@ -149,4 +149,4 @@ class SpotCheck:
 
 
 def _step_back() -> None:
-    os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), _LOWEST_PRIORITY)
+    os.nice(_NICENESS)  # On Linux, of this thread alone.

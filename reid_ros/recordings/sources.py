@@ -8,7 +8,7 @@ from pathlib import Path
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import CAMERA_INFO, camera_name, is_rectified
+from reid_ros.cameras.topics import CAMERA_INFO, camera_name
 from reid_ros.errors import InputError
 from reid_ros.limits import MAX_CAMERAS
 from reid_ros.recordings.bag import Bag
@@ -102,7 +102,6 @@ def _of_bag(bag: Bag, site: Site) -> Source:
             "never merged. Were the machines' clocks synchronized?"
         )
         _log.warning("%s", bag.warnings[-1])
-    site.file = site.file.rectified([name for name, topic in used.items() if is_rectified(topic)])
     return Source(
         bag.frames(site) if bag.cameras else bag.box_frames(site) if bag.box_topics else (),
         sum(bag.counts[topic] for topic in used.values()),
@@ -130,6 +129,6 @@ def _recalibrated(
                 given = site.geometry(report.camera, report.stamp_ns)
                 geometry = given.resized(geometry.width, geometry.height)
             geometry = replace(geometry, clock_offset_s=entry.clock_offset_s)
-        if site._uncalibrated:
+        if site.uncalibrated:
             geometry = replace(geometry, lens=None, pose=None, homography=None)
         yield arrival_ns, replace(report, geometry=geometry)

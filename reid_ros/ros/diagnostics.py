@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rclpy.node import Node
 
-from reid_ros.ros.fields import header_message
+from reid_ros.ros.builder import header_message
 from reid_ros.ros.interface import DIAGNOSTICS
 from reid_ros.ros.status import Status
 

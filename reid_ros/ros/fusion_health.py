@@ -4,7 +4,7 @@ from reid_ros.fusion.admission import Sender
 from reid_ros.fusion.alignment import CameraHealth
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.timeline import WILD_NS, wild_clock
-from reid_ros.ros.status import Status, Trend, calibration, flow
+from reid_ros.ros.status import Status, Trend, flow
 
 _LOSSY_SHARE = 0.2
 
@@ -73,7 +73,7 @@ class FusionHealth:
             )
 
         placed = learnt and not geometry.calibrated
-        status.values["calibration"] = "learnt" if placed else calibration(geometry)
+        status.values["calibration"] = "learnt" if placed else geometry.calibration
         status.values["same_models"] = name not in self._fusion.strangers
         if learnt:
             status.values |= {

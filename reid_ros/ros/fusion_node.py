@@ -9,18 +9,19 @@ from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.limits import MAX_CAMERAS
+from reid_ros.messages.report import BadReportError, report_from_message
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import choose_device
 from reid_ros.report import CameraReport
+from reid_ros.ros.builder import moment_to_message
 from reid_ros.ros.complete_sets import CompleteSets
 from reid_ros.ros.fusion_health import FusionHealth
-from reid_ros.ros.graph import every, message_class, topic_types
+from reid_ros.ros.graph import every, message_class, report_cameras, topic_types
 from reid_ros.ros.interface import LIST, REPORT, SYNCHRONIZERS
 from reid_ros.ros.managed_node import ManagedNode
-from reid_ros.ros.moment_message import moment_to_message
-from reid_ros.ros.report_message import BadReportError, report_from_message
 from reid_ros.ros.spin import spin
-from reid_ros.ros.status import Status
+from reid_ros.ros.status import Status, stage_values
+from reid_ros.stage_times import StageTimes
 
 _HEARTBEAT_S = 0.4
 # Unpacking a larger one would hold the list up.
@@ -34,7 +35,6 @@ class FusionNode(ManagedNode):
             raise unknown_name("sync", self.options["sync"], list(SYNCHRONIZERS))
         if not 0 < self.options["slop_s"] < 60:
             raise InputError("fusion: slop_s must lie between 0 and 60.")
-        self._prefix = self.get_namespace().rstrip("/") + "/"
         self._listed_s = time.monotonic()
         every(self, 0.05, self._advance)
         self.autostart()
@@ -46,6 +46,7 @@ class FusionNode(ManagedNode):
         models, device = load_models(self.path("models")), choose_device(self.settings.device)
         # Ids start at the time in microseconds, so that a restarted node reuses none.
         self._fusion = Fusion(self.settings.fusion, models, device, time.time_ns() // 1000)
+        self._times, self._reports = StageTimes(), 0
         self._health = FusionHealth(self._fusion, time.monotonic())
         self._publisher = self.create_publisher(message_class(LIST.kind), LIST.name, 10)
 
@@ -58,35 +59,28 @@ class FusionNode(ManagedNode):
             self._fusion.retune(self.settings.fusion)
 
     def discover(self) -> None:
-        topics = [
-            topic
-            for topic, kind in topic_types(self).items()
-            if kind == REPORT.kind and topic.startswith(self._prefix)
-        ]
+        self._cameras = report_cameras(self, topic_types(self))
         # Twice the limit, so that those beyond it are refused by name.
-        topics = sorted(topics, key=self._precedence)[: 2 * MAX_CAMERAS]
+        topics = sorted(self._cameras, key=self._precedence)[: 2 * MAX_CAMERAS]
         self.following.keep(topics)
         for topic in topics:
             # A report that is sent again would come too late to be of use.
             self.following.follow(topic, REPORT.kind, self._on_report, 10, lossy=True, raw=True)
 
     def statuses(self) -> list[Status]:
-        topics = self._prefix + REPORT.name
+        topics = f"{self.get_namespace().rstrip('/')}/{REPORT.name}"
         statuses = self._health.statuses(self.now_ns(), time.monotonic(), topics)
+        statuses[0].values |= stage_values(self._times, self._reports)
         if self._sets and (problems := self._sets.problems()):
             statuses[0].errors = problems
         return statuses
 
-    def _camera_of(self, topic: str) -> str:
-        return topic.removeprefix(self._prefix).rpartition("/")[0]
-
     def _precedence(self, topic: str) -> tuple[bool, bool]:
-        return not self._fusion.admission.allows(
-            self._camera_of(topic)
-        ), topic not in self.following
+        allowed = self._fusion.admission.allows(self._cameras[topic])
+        return not allowed, topic not in self.following
 
     def _on_report(self, topic: str, content: bytes) -> None:
-        camera, now_ns = self._camera_of(topic), self.now_ns()
+        camera, now_ns = self._cameras[topic], self.now_ns()
         try:
             message = self._unpacked(camera, content, now_ns)
             report = report_from_message(message)
@@ -98,6 +92,7 @@ class FusionNode(ManagedNode):
         except BadReportError as error:
             self._fusion.refuse(camera, str(error), now_ns)
             return
+        self._reports += 1
         if not self._sets:
             self._fusion.add(report, now_ns)
             self._advance()
@@ -119,12 +114,14 @@ class FusionNode(ManagedNode):
         return message
 
     def _on_set(self, reports: list[CameraReport]) -> None:
-        self._publish(self._fusion.add_set(reports, self.now_ns()))
+        with self._times.of("fuse"):
+            self._publish(self._fusion.add_set(reports, self.now_ns()))
 
     def _advance(self) -> None:
         if self.active:
             due = self.options["heartbeat"] and time.monotonic() - self._listed_s >= _HEARTBEAT_S
-            self._publish(self._fusion.advance(self.now_ns(), heartbeat=due))
+            with self._times.of("fuse"):
+                self._publish(self._fusion.advance(self.now_ns(), heartbeat=due))
 
     def _publish(self, moments: list[Moment]) -> None:
         for moment in moments:

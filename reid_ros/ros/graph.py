@@ -1,7 +1,7 @@
 """Follows the ROS graph: finds topics as they appear, and subscribes in a way that they reach."""
 
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -12,7 +12,7 @@ from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 from reid_ros.cameras.message_fields import Message
-from reid_ros.cameras.topics import CAMERA_INFO
+from reid_ros.cameras.topics import CAMERA_INFO, REPORTS
 
 # Asking for publishers' QoS is slow, and it seldom changes while their number doesn't.
 _RECHECK_S = 2.0
@@ -28,6 +28,16 @@ def topic_types(node: Node) -> dict[str, str]:
     """Of the topics that somebody publishes."""
     topics = node.get_topic_names_and_types()
     return {topic: types[0] for topic, types in topics if types and node.count_publishers(topic)}
+
+
+def report_cameras(node: Node, types: Mapping[str, str]) -> dict[str, str]:
+    """The camera of each topic of reports in the node's namespace."""
+    prefix = node.get_namespace().rstrip("/") + "/"
+    return {
+        topic: topic.removeprefix(prefix).rpartition("/")[0]
+        for topic, kind in types.items()
+        if kind == REPORTS and topic.startswith(prefix)
+    }
 
 
 def every(node: Node, period_s: float, callback: Callable[[], None]) -> None:

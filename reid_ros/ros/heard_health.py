@@ -4,8 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 from reid_ros.cameras.message_fields import Message
-
-_STAGE = "ms_per_image."
+from reid_ros.ros.status import STAGE
 
 
 class HeardHealth:
@@ -33,8 +32,8 @@ class HeardHealth:
             if "agreement" in said
         }
         stages = {
-            key.removeprefix(_STAGE): float(value)
+            key.removeprefix(STAGE): float(value)
             for key, value in self._nodes.items()
-            if key.startswith(_STAGE)
+            if key.startswith(STAGE)
         }
         return {"counts": {}, "cameras": cameras, "ms_per_image": stages}

@@ -15,7 +15,7 @@ from visualization_msgs.msg import Marker, MarkerArray
 from reid_ros.arrays import Floats
 from reid_ros.cameras.message_fields import Message
 from reid_ros.drawing.overview import Shape
-from reid_ros.ros.fields import RCLPY
+from reid_ros.ros.builder import RCLPY
 
 VIEW_FRAME = "reid_view"
 _LIFETIME = Duration(sec=3)

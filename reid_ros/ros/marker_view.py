@@ -10,9 +10,9 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.message_fields import Message
 from reid_ros.drawing.overview import Overview
 from reid_ros.fusion.moment import Moment
+from reid_ros.messages.report import BadReportError, report_from_message
 from reid_ros.ros.graph import qos_of
 from reid_ros.ros.marker_message import markers_message, view_frame_message
-from reid_ros.ros.report_message import BadReportError, report_from_message
 
 
 class MarkerView:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from reid_ros.fusion.timeline import WILD_NS
 from reid_ros.report import CameraReport
-from reid_ros.ros.status import Status, Trend, calibration, flow
+from reid_ros.ros.status import Status, Trend, flow
 
 _SILENT_S = 2.0
 
@@ -50,7 +50,7 @@ class CameraWatch:
 
     def report(self, report: CameraReport, now_ns: int) -> None:
         self.counts.update(reports=1, delay_ns=now_ns - report.stamp_ns)
-        self._calibration = calibration(report.geometry)
+        self._calibration = report.geometry.calibration
 
     def status(self, now_s: float, now_ns: int, device: str) -> Status:
         rates, status = self._trend.per_second(self.counts, now_s), Status(self.camera)

@@ -26,13 +26,13 @@ from reid_ros.models.runtime import choose_device
 from reid_ros.perception.live_perception import LivePerception
 from reid_ros.perception.reporter import Reporter
 from reid_ros.report import CameraReport
+from reid_ros.ros.builder import report_to_message
 from reid_ros.ros.graph import message_class, topic_types
 from reid_ros.ros.interface import REPORT
 from reid_ros.ros.managed_node import ManagedNode
 from reid_ros.ros.perception_health import CameraWatch, summary
-from reid_ros.ros.report_message import report_to_message
 from reid_ros.ros.spin import spin
-from reid_ros.ros.status import Status
+from reid_ros.ros.status import Status, stage_values
 from reid_ros.ros.transport import receive_large_messages
 
 # Long enough to find that there are only boxes, which need no networks.
@@ -67,8 +67,7 @@ class PerceptionNode(ManagedNode):
     def retune(self) -> None:
         if self.loaded:
             self._images.retune(self.settings)
-        if self.loaded and self._boxes.settings != self.settings.perception:
-            self._boxes = Reporter(self.settings.perception, run_id=secrets.randbits(63))
+            self._boxes.retune(self.settings.perception)
 
     def discover(self) -> None:
         types = topic_types(self)
@@ -113,6 +112,7 @@ class PerceptionNode(ManagedNode):
         except InputError as error:
             node.warnings.append(f"Check {error}")
         node.values["device"] = self._images.device
+        node.values |= stage_values(self._images.times, self._images.images)
         return [node, *cameras]
 
     def _cameras(self, types: dict[str, str]) -> dict[str, str]:

@@ -15,7 +15,7 @@ from reid_ros.drawing.annotation import annotated
 from reid_ros.drawing.held_images import HeldImages
 from reid_ros.drawing.image_boxes import ImageBoxes
 from reid_ros.drawing.mosaic import Mosaic
-from reid_ros.ros.fields import header_message
+from reid_ros.ros.builder import header_message
 from reid_ros.ros.outlets import Outlets
 
 MOSAIC = "annotated/compressed"

@@ -14,7 +14,7 @@ from reid_ros.cameras.topics import REPORTS, box_topics
 from reid_ros.errors import InputError
 from reid_ros.progress import progress_bar
 from reid_ros.recordings.bag import Bag
-from reid_ros.ros.fields import time_message
+from reid_ros.ros.builder import time_message
 from reid_ros.ros.graph import message_class, qos_of
 from reid_ros.ros.interface import LIST, REPORT
 from reid_ros.ros.parameters import ConfiguredNode

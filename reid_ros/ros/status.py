@@ -4,8 +4,9 @@ from collections import defaultdict, deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.stage_times import StageTimes
 
+STAGE = "ms_per_image."
 _SAMPLES = 6
 
 
@@ -39,7 +40,7 @@ def flow(rates: Mapping[str, float]) -> dict[str, object]:
     return {"rate_hz": round(rates["reports"], 1), "delay_ms": delay_ms}
 
 
-def calibration(geometry: CameraGeometry) -> str:
-    if geometry.homography is not None:
-        return "homography"
-    return "lens and pose" if geometry.calibrated else "lens only" if geometry.lens else "none"
+def stage_values(times: StageTimes, images: int) -> dict[str, object]:
+    """The mean since the node was configured."""
+    seconds = dict(times.seconds) if images else {}
+    return {STAGE + name: round(1e3 * s / images, 2) for name, s in seconds.items()}

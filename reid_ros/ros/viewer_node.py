@@ -8,10 +8,10 @@ from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import BOXES, COMPRESSED_IMAGE, REPORTS, camera_name, image_topics
 from reid_ros.drawing.image_boxes import BoxSorter
 from reid_ros.fusion.moment import Moment
+from reid_ros.messages.moment import moment_from_message
 from reid_ros.ros import vision_message as vision
-from reid_ros.ros.graph import Subscriptions, every, topic_types
+from reid_ros.ros.graph import Subscriptions, every, report_cameras, topic_types
 from reid_ros.ros.marker_view import MarkerView
-from reid_ros.ros.moment_message import moment_from_message
 from reid_ros.ros.outlets import Outlets
 from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.picture_view import MOSAIC, PictureView
@@ -43,11 +43,7 @@ class ViewerNode(ConfiguredNode):
         prefix = self.get_namespace().rstrip("/") + "/"
         types = topic_types(self)
         images = image_topics(types, self.options["topics"])
-        reports = {
-            topic.removeprefix(prefix).rpartition("/")[0]: topic
-            for topic, kind in types.items()
-            if kind == REPORTS and topic.startswith(prefix)
-        }
+        reports = {camera: topic for topic, camera in report_cameras(self, types).items()}
         offered = {_MARKERS: "visualization_msgs/msg/MarkerArray", MOSAIC: COMPRESSED_IMAGE}
         offered |= {f"{camera}/{MOSAIC}": COMPRESSED_IMAGE for camera in images}
         if vision.INSTALLED:

@@ -8,7 +8,7 @@ from reid_ros.boxes import centres
 from reid_ros.cameras.message_fields import Message
 from reid_ros.drawing.image_boxes import ImageBoxes
 from reid_ros.labels import LABELS
-from reid_ros.ros.fields import header_message
+from reid_ros.ros.builder import header_message
 
 INSTALLED = find_spec("vision_msgs") is not None
 DETECTIONS_3D = "vision_msgs/msg/Detection3DArray"

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from reid_ros.cameras.cameras_file import read_cameras_file
+from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError
 
 CALIBRATION = """\
@@ -43,7 +44,7 @@ def test_a_calibration_serves_alone_in_a_folder_and_in_the_cameras_file(lenses, 
 
 
 def test_rectified_images_take_the_projection_matrix(lenses):
-    lens = read_cameras_file(lenses).rectified(["north"]).cameras["north"].lens
+    lens = Site(read_cameras_file(lenses)).geometry("north", 0, rectified=True).lens
     assert (lens.k.tolist(), lens.d) == ([[450, 0, 318], [0, 470, 241], [0, 0, 1]], ())
 
 

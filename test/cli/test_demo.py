@@ -13,6 +13,7 @@ def test_the_demo_runs_the_real_nodes_and_prints_a_synthetic_score(reid, tmp_pat
     assert 'id="data-film-3-0"' in (tmp_path / "out/demo-1/report.html").read_text()
     summary = json.loads((tmp_path / "out/demo-1/summary.json").read_text())
     assert summary["complete"]
+    assert {"detect", "fuse"} <= summary["ms_per_image"].keys()
     assert all(camera["images"] > 5 for camera in summary["cameras"].values())
     assert any("agreement" in camera for camera in summary["cameras"].values())
 

@@ -10,7 +10,7 @@ from reid_ros.boxes import ious
 from reid_ros.models.bundle import in_torch, load_models
 from reid_ros.models.device_pictures import on_device, resampled
 from reid_ros.models.preprocessing import Preprocessing, cut_out
-from reid_ros.models.torch_runner import padded_size
+from reid_ros.models.runtime import padded_size
 from reid_ros.perception.perception import Perception
 from reid_ros.recordings.bag import Bag
 from reid_ros.settings import Settings

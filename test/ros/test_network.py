@@ -24,7 +24,7 @@ from reid_ros.evaluation.score import score
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.report import Descriptors
-from reid_ros.ros.report_message import report_to_message
+from reid_ros.ros.builder import report_to_message
 from reid_ros.settings import Settings
 
 ADDRESSES = {"site": "10.77.0.1", "car": "10.77.0.2"}

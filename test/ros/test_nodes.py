@@ -18,12 +18,11 @@ from sensor_msgs.msg import CompressedImage
 
 from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
-from reid_ros.ros.fields import time_message
+from reid_ros.ros.builder import report_to_message, time_message
 from reid_ros.ros.graph import topic_types
 from reid_ros.ros.interface import TOPICS
 from reid_ros.ros.launch_plan import PlannedNode
 from reid_ros.ros.launcher import run_nodes
-from reid_ros.ros.report_message import report_to_message
 
 LAUNCHERS = [
     pytest.param([sys.executable, "-m", "reid_ros", "launch"], id="reid"),

@@ -15,10 +15,10 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
 from reid_ros.boxes import ious
 from reid_ros.cameras.message_fields import stamp_ns
+from reid_ros.messages.report import report_from_message
 from reid_ros.msg import VehicleDetectionArray
 from reid_ros.recordings.bag import Bag
-from reid_ros.ros.fields import time_message
-from reid_ros.ros.report_message import report_from_message
+from reid_ros.ros.builder import time_message
 
 NODE = "/cams_site/perception"
 # The first run on a machine compiles the detector.

@@ -19,10 +19,8 @@ from reid_ros.colours import vehicle_colour
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.msg import MergedVehicleArray, VehicleDetectionArray
 from reid_ros.pipeline import Pipeline
-from reid_ros.ros.fields import header_message
+from reid_ros.ros.builder import header_message, moment_to_message, report_to_message
 from reid_ros.ros.graph import qos_of
-from reid_ros.ros.moment_message import moment_to_message
-from reid_ros.ros.report_message import report_to_message
 from reid_ros.settings import FusionSettings, Settings
 
 ROOT = Path(__file__).parents[2]

@@ -7,7 +7,11 @@ from importlib import import_module
 from typing import Any
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.fusion.moment import Moment
 from reid_ros.messages.fields import Builder
+from reid_ros.messages.moment import moment_message
+from reid_ros.messages.report import report_message
+from reid_ros.report import CameraReport
 
 _CHECK_FIELDS = os.environ.get("ROS_PYTHON_CHECK_FIELDS") == "1"
 
@@ -29,4 +33,12 @@ def _new(kind: str, **fields: Any) -> Message:
 
 
 RCLPY = Builder(_new, lambda values: array(values.dtype.char, values.tobytes()))
-time_message, header_message, pose_message = RCLPY.time, RCLPY.header, RCLPY.pose
+time_message, header_message = RCLPY.time, RCLPY.header
+
+
+def report_to_message(report: CameraReport, frame: str) -> Message:
+    return report_message(RCLPY, report, frame)
+
+
+def moment_to_message(moment: Moment, frame: str) -> Message:
+    return moment_message(RCLPY, moment, frame)
