@@ -1,5 +1,6 @@
 """Perception and fusion joined, as replay runs them."""
 
+import math
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
@@ -17,6 +18,8 @@ from reid_ros.stage_times import StageTimes
 
 # More images side by side would cost memory, and wait for the one thread that fuses them.
 _MAX_STREAMS = 4
+# Beside a small detector, describing takes half the time, and less for several frames together.
+_SMALL_DETECTOR_PX, _SMALL_BATCH = 400_000, 4
 
 
 class Pipeline:
@@ -28,7 +31,7 @@ class Pipeline:
     def __init__(self, settings: Settings, models: Bundle | None, ahead: bool = True) -> None:
         self.device = choose_device(settings.device) if models else "cpu"
         self.perception = None
-        self._streams = 0
+        self._streams, self._batch_size = 0, 1
         if models and "detector" in models:
             detecting = describing = ALL_CORES
             # A GPU's graphs belong to one thread.
@@ -37,6 +40,8 @@ class Pipeline:
                 detecting = Cores(streams=self._streams)
                 describing = Cores(threads=max(core_count() // _MAX_STREAMS, 1))
             self.perception = Perception(settings, models, self.device, 0, detecting, describing)
+            small = self._streams and math.prod(self.perception.size) < _SMALL_DETECTOR_PX
+            self._batch_size = _SMALL_BATCH if small else self.perception.batch_size
         self.fusion = Fusion(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()
         self._reporter = Reporter(settings.perception)
@@ -81,11 +86,12 @@ class Pipeline:
 
     def _batches(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[list[Frame] | BoxFrame]:
         """In their order, with one frame of a camera in a batch at most."""
-        size = self.perception.batch_size if self.perception else 1
         batch: dict[str, Frame] = {}
         for frame in frames:
             if batch and (
-                isinstance(frame, BoxFrame) or frame.camera in batch or len(batch) == size
+                isinstance(frame, BoxFrame)
+                or frame.camera in batch
+                or len(batch) == self._batch_size
             ):
                 yield list(batch.values())
                 batch = {}

@@ -48,9 +48,10 @@ class Perception:
         self.batch_size = _GPU_BATCH if device == "cuda" else 1
         self._settings = settings
         self._detector = Detector(models["detector"], device, detecting)
+        self.size = self._detector.size
         self._describer = Describer(models, device, describing)
         in_torch = device == "cuda" or all(model.card.cpu == "torch" for model in models.values())
-        self.viewer = Viewer(self._detector.size, device if in_torch else None)
+        self.viewer = Viewer(self.size, device if in_torch else None)
         self.corrupt, self.faults = self.viewer.corrupt, self.viewer.faults
         self._reporter = Reporter(settings.perception, run_id, self._detector.even_score)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""
