@@ -1,25 +1,23 @@
 """Perception and fusion joined, as replay runs them."""
 
-import math
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle
-from reid_ros.models.runtime import ALL_CORES, Cores, choose_device
+from reid_ros.models.runtime import choose_device
 from reid_ros.perception.perception import Look, Perception
 from reid_ros.perception.reporter import Reporter
-from reid_ros.prefetch import core_count, prefetched
+from reid_ros.perception.sharing import ONE_BY_ONE, has_small_detector, side_by_side
+from reid_ros.prefetch import prefetched
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
-# More images side by side would cost memory, and wait for the one thread that fuses them.
-_MAX_STREAMS = 4
 # Beside a small detector, describing takes half the time, and less for several frames together.
-_SMALL_DETECTOR_PX, _SMALL_BATCH = 400_000, 4
+_SMALL_BATCH = 4
 
 
 class Pipeline:
@@ -33,14 +31,11 @@ class Pipeline:
         self.perception = None
         self._streams, self._batch_size = 0, 1
         if models and "detector" in models:
-            detecting = describing = ALL_CORES
-            # A GPU's graphs belong to one thread.
-            if ahead and self.device == "cpu":
-                self._streams = min(core_count(), _MAX_STREAMS)
-                detecting = Cores(streams=self._streams)
-                describing = Cores(threads=max(core_count() // _MAX_STREAMS, 1))
-            self.perception = Perception(settings, models, self.device, 0, detecting, describing)
-            small = self._streams and math.prod(self.perception.size) < _SMALL_DETECTOR_PX
+            ahead &= self.device == "cpu"
+            sharing = side_by_side() if ahead else ONE_BY_ONE
+            self.perception = Perception(settings, models, self.device, sharing=sharing)
+            self._streams = sharing.detecting.streams if ahead else 0
+            small = ahead and has_small_detector(models)
             self._batch_size = _SMALL_BATCH if small else self.perception.batch_size
         self.fusion = Fusion(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()

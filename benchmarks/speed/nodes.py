@@ -22,7 +22,7 @@ from reid_ros.recordings.bag import Bag
 from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import LIST, REPORT
 
-_RATES = (1, 2, 2.5, 3)
+_RATES = (1, 1.25, 1.5, 2)
 _NODES = ("perception", "fusion", "viewer")
 
 

@@ -12,6 +12,7 @@ from reid_ros.models.preprocessing import Picture, cut_out
 from reid_ros.models.runtime import ALL_CORES, Cores, Device, Runner, load_runner
 
 _ROLES: tuple[Role, ...] = ("embedding", "viewpoint", "windshield", "fine")
+_USUAL_CROPS = 8
 
 
 def faces_camera(viewpoints: Ints) -> Bools:
@@ -31,6 +32,15 @@ class Describer:
         """The width from which a windshield is described."""
         if "fine" in models and "windshield" in models:
             self.min_windshield_px = models["fine"].card.thresholds["min_width_px"]
+
+    def warm_up(self) -> None:
+        """A network's first call with each number of crops takes as long as several frames."""
+        blank = np.zeros((8, 8, 3), np.uint8)
+        for role, runner in self._runners.items():
+            for count in (
+                range(1, _USUAL_CROPS + 1) if self._models[role].card.preprocessing else ()
+            ):
+                runner.on_pictures([blank] * count)
 
     def coarse(self, crops: Sequence[Picture]) -> Floats32:
         """(N, D) descriptors of whole vehicles."""

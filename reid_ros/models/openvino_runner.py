@@ -29,8 +29,8 @@ def converted_path(model: Model) -> Path:
     return cache_folder() / f"{hashlib.sha256(key.encode()).hexdigest()[:16]}.xml"
 
 
-def read_converted(model: Model) -> Any:
-    """The model in OpenVINO's own form."""
+def converted(model: Model) -> Any:
+    """The model in OpenVINO's own form, or its file, which loads without the interpreter lock."""
     if model.card.quantized:
         return read_quantized(model.folder / model.card.quantized)
     path = converted_path(model)
@@ -39,7 +39,7 @@ def read_converted(model: Model) -> Any:
         from reid_ros.models.openvino_conversion import convert
 
         convert(model, path)
-    return openvino.Core().read_model(path)
+    return path
 
 
 class OpenVinoRunner:
@@ -50,7 +50,7 @@ class OpenVinoRunner:
             "NUM_STREAMS": str(cores.streams),
             "ENABLE_CPU_PINNING": False,
         }
-        self._compiled = openvino.Core().compile_model(read_converted(model), "CPU", options)
+        self._compiled = openvino.Core().compile_model(converted(model), "CPU", options)
         self._one_at_a_time = self._compiled.input(0).partial_shape.is_static
         self._size = model.card.preprocessing
         self._own = threading.local()

@@ -1,6 +1,7 @@
 """Perception for frames that won't wait: it loads and works on threads of its own."""
 
 import secrets
+import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
@@ -8,6 +9,7 @@ from reid_ros.cameras.frame import Frame
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Perception
+from reid_ros.perception.sharing import ONE_BY_ONE, has_small_detector, side_by_side
 from reid_ros.perception.worker import Worker
 from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
@@ -15,7 +17,7 @@ from reid_ros.stage_times import StageTimes
 
 
 class LivePerception:
-    """`publish` is called on the worker's thread. No network is loaded before `start`."""
+    """`publish` is called on one worker thread at a time. No network is loaded before `start`."""
 
     def __init__(
         self,
@@ -28,6 +30,10 @@ class LivePerception:
         self.times, self.images = StageTimes(), 0
         self._settings = self._applied = settings
         self._models, self._publish = models, publish
+        # A large detector's frames would each take too long on a share of the cores.
+        quick = device == "cpu" and has_small_detector(models)
+        self._sharing = side_by_side() if quick else ONE_BY_ONE
+        self._reporting = threading.Lock()
         self._loading: Future[Perception] | None = None
         self._perception: Perception | None = None
         self._worker: Worker | None = None
@@ -38,10 +44,8 @@ class LivePerception:
 
     def start(self) -> None:
         if not self._loading:
-            loader, run_id = ThreadPoolExecutor(1), secrets.randbits(63)
-            self._loading = loader.submit(
-                Perception, self._applied, self._models, self.device, run_id
-            )
+            loader = ThreadPoolExecutor(1)
+            self._loading = loader.submit(self._load)
             loader.shutdown(wait=False)
 
     def ready(self) -> bool:
@@ -51,7 +55,8 @@ class LivePerception:
         elif self._loading and self._loading.done():
             self._perception = self._loading.result()
             self.times = self._perception.times
-            self._worker = Worker(self._process, self._perception.batch_size)
+            threads = self._sharing.detecting.streams
+            self._worker = Worker(self._process, self._perception.batch_size, threads=threads)
         return self._worker is not None
 
     def offer(self, frame: Frame) -> None:
@@ -78,11 +83,19 @@ class LivePerception:
             self._worker.stop()
             self._perception.close()
 
+    def _load(self) -> Perception:
+        run_id = secrets.randbits(63)
+        perception = Perception(self._applied, self._models, self.device, run_id, self._sharing)
+        perception.describer.warm_up()
+        return perception
+
     def _process(self, frames: list[Frame]) -> None:
         assert self._perception
-        if (settings := self._settings) is not self._applied:
-            self._perception.retune(settings)
-            self._applied = settings
-        for report in self._perception.process(frames):
-            self.images += 1
-            self._publish(report)
+        looks = self._perception.look(frames)
+        with self._reporting:
+            if (settings := self._settings) is not self._applied:
+                self._perception.retune(settings)
+                self._applied = settings
+            for report in self._perception.report(looks):
+                self.images += 1
+                self._publish(report)

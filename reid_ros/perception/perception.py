@@ -9,10 +9,11 @@ from scipy.special import expit, logit
 from reid_ros.cameras.frame import Frame
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import SHIPPED, Bundle, read_bundle
-from reid_ros.models.runtime import ALL_CORES, Cores, Device
+from reid_ros.models.runtime import Device
 from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.reporter import Reporter
+from reid_ros.perception.sharing import ONE_BY_ONE, Sharing
 from reid_ros.perception.spot_check import SpotCheck
 from reid_ros.perception.views import View, Viewer
 from reid_ros.report import CameraReport, Detections
@@ -39,19 +40,17 @@ class Perception:
         models: Bundle,
         device: Device,
         run_id: int = 0,
-        detecting: Cores = ALL_CORES,
-        describing: Cores = ALL_CORES,
+        sharing: Sharing = ONE_BY_ONE,
     ) -> None:
         self.times = StageTimes()
         self.device = device
         # On a CPU a batch is no faster, and its first frames would only wait for its last.
         self.batch_size = _GPU_BATCH if device == "cuda" else 1
         self._settings = settings
-        self._detector = Detector(models["detector"], device, detecting)
-        self.size = self._detector.size
-        self._describer = Describer(models, device, describing)
+        self._detector = Detector(models["detector"], device, sharing.detecting)
+        self.describer = Describer(models, device, sharing.describing)
         in_torch = device == "cuda" or all(model.card.cpu == "torch" for model in models.values())
-        self.viewer = Viewer(self.size, device if in_torch else None)
+        self.viewer = Viewer(self._detector.size, device if in_torch else None)
         self.corrupt, self.faults = self.viewer.corrupt, self.viewer.faults
         self._reporter = Reporter(settings.perception, run_id, self._detector.even_score)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""
@@ -77,7 +76,7 @@ class Perception:
             tracked = [self._track(look) for look in looks]
         with self.times.of("describe"):
             crops = [crop for _, outdated in tracked for crop in outdated]
-            describe(crops, self._describer, self._settings.fusion.rerank)
+            describe(crops, self.describer, self._settings.fusion.rerank)
             reports = [self._described(report) for report, _ in tracked]
         if self._spot_check:
             pairs = zip((look.view.frame for look in looks), reports, strict=True)

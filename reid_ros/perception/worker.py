@@ -1,4 +1,4 @@
-"""Runs inference on one thread that takes the cameras in turn, and never lags behind them."""
+"""Runs inference on threads that take the cameras in turn, and never lag behind them."""
 
 import threading
 import time
@@ -10,11 +10,15 @@ from reid_ros.cameras.frame import Frame
 
 class Worker:
     """Frames that come in a burst all get their turn. Once one of a camera's has waited for
-    `patience_s`, only its newest does.
+    `patience_s`, only its newest does. A camera is on one thread at a time, so it keeps its order.
     """
 
     def __init__(
-        self, work: Callable[[list[Frame]], None], batch_size: int, patience_s: float = 0.2
+        self,
+        work: Callable[[list[Frame]], None],
+        batch_size: int,
+        patience_s: float = 0.2,
+        threads: int = 1,
     ) -> None:
         self.dropped: Counter[str] = Counter()
         """By camera."""
@@ -24,8 +28,12 @@ class Worker:
         self._changed = threading.Condition()
         self._stopping = False
         self._error: Exception | None = None
-        self._thread = threading.Thread(target=self._run, name="inference")
-        self._thread.start()
+        self._busy: set[str] = set()
+        self._threads = [
+            threading.Thread(target=self._run, name="inference") for _ in range(threads)
+        ]
+        for thread in self._threads:
+            thread.start()
 
     def offer(self, frame: Frame) -> None:
         with self._changed:
@@ -41,8 +49,9 @@ class Worker:
     def stop(self) -> None:
         with self._changed:
             self._stopping = True
-            self._changed.notify()
-        self._thread.join()
+            self._changed.notify_all()
+        for thread in self._threads:
+            thread.join()
 
     def _thin(self, camera: str) -> None:
         frames = self._waiting[camera]
@@ -59,13 +68,20 @@ class Worker:
             self._waiting[camera] = frames
         return frame
 
+    def _due(self) -> list[str]:
+        return [camera for camera in self._waiting if camera not in self._busy][: self._batch_size]
+
     def _run(self) -> None:
+        cameras: list[str] = []
         while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._waiting or self._stopping)
+                self._busy.difference_update(cameras)
+                self._changed.notify()
+                self._changed.wait_for(lambda: self._due() or self._stopping)
                 if self._stopping:
                     return
-                frames = [self._take(camera) for camera in [*self._waiting][: self._batch_size]]
+                self._busy.update(cameras := self._due())
+                frames = [self._take(camera) for camera in cameras]
             try:
                 self._work(frames)
             except Exception as error:

@@ -42,3 +42,15 @@ def test_an_error_in_the_thread_reaches_its_owner():
     worker.stop()
     with pytest.raises(ZeroDivisionError):
         worker.check()
+
+
+def test_two_threads_work_on_two_cameras_at_once_and_never_on_one_twice():
+    begun, free = queue.Queue(), threading.Event()
+    worker = Worker(lambda frames: (begun.put(frames[0]), free.wait()), 1, 60, threads=2)
+    for camera, stamp in (("a", 1), ("a", 2), ("b", 3)):
+        worker.offer(frame(camera, stamp))
+    first = {begun.get(timeout=30).stamp_ns for _ in range(2)}
+    free.set()
+    last = begun.get(timeout=30).stamp_ns
+    worker.stop()
+    assert (first, last) == ({1, 3}, 2)

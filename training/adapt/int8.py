@@ -25,14 +25,16 @@ def quantize(
     model: Model, seen: Sequence[Pixels], unseen: Sequence[Pixels], agreement: Agreement
 ) -> tuple[Model, float]:
     """The model as the CPU should run it, and how far int8 agrees with floats on `unseen`."""
-    from reid_ros.models.openvino_runner import read_converted
+    from reid_ros.models.openvino_import import openvino
+    from reid_ros.models.openvino_runner import converted
     from reid_ros.models.quantization import quantized
     from reid_ros.models.quantized_file import write_quantized
 
     size, name = model.card.preprocessing, f"{model.files[0].stem}_int8.safetensors"
     assert size is not None
     pictures = [size.batch([picture]) for picture in _spread(seen, _CALIBRATION_PICTURES)]
-    write_quantized(model.folder / name, quantized(read_converted(model), pictures))
+    floats = openvino.Core().read_model(converted(model))
+    write_quantized(model.folder / name, quantized(floats, pictures))
     quick = replace(model, card=model.card.model_copy(update={"quantized": name}))
     checked = _spread(unseen, _CHECKED_PICTURES)
     share = agreement(*(load_runner(each, "cpu").on_pictures(checked) for each in (model, quick)))
