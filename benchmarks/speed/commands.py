@@ -66,11 +66,11 @@ def time_commands(inputs: Inputs, models: Path) -> None:
             ("calibrate", bags[size], "--points", inputs.points(size), *out("cameras", size))
         ),
         "search; 100 pictures": search,
-        "train c2f-coarse, ResNet-18 at 64 px; 2 epochs": lambda size: (
+        "train c2f-coarse, ResNet-18 at 64 px; 4 batches": lambda size: (
             *("train", "c2f-coarse", "--data", crops, *out("train", size)),
             *(f"--set={name}=64" for name in ("width", "height")),
-            *("--set=backbone=resnet18.a1_in1k", "--set=pictures=2"),
-            f"--set=epochs={2 * SIZES[size]}",
+            *("--set=backbone=resnet18.a1_in1k", "--set=pictures=2", "--set=max_batches=4"),
+            f"--set=epochs={SIZES[size]}",
         ),
         "demo; 0.8 s": lambda size: ("demo", "--seconds", 0.8 * SIZES[size], *out("demo", size)),
     }
