@@ -16,7 +16,8 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # The install compiles the messages, so it is repeated when they change.
-.venv/installed: setup.py pyproject.toml requirements.txt CMakeLists.txt $(wildcard msg/*.msg)
+.venv/installed: setup.py pyproject.toml requirements.txt CMakeLists.txt scripts/run_module.in \
+		$(wildcard msg/*.msg launch/*.py config/*)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[test]'
 	# Its opencv-python would overwrite our headless one.

@@ -35,6 +35,7 @@ class BuildMessages(build_ext):
         shutil.rmtree(work, ignore_errors=True)  # A CMake cache would name a deleted prefix.
         stage = work / "stage"
         environment = dict(os.environ, AMENT_PREFIX_PATH=str(prefix), CMAKE_PREFIX_PATH=str(prefix))
+        environment["ROS_DISTRO"] = "jazzy"  # The wheels', whatever the shell has sourced.
         for name, source in (("reid_ros", ROOT), ("tf2_msgs", ROOT / "compat/tf2_msgs")):
             options = [
                 f"-DCMAKE_INSTALL_PREFIX={stage}",
@@ -87,7 +88,7 @@ setup(
     license_expression=PACKAGE.findtext("license"),
     python_requires=">=3.11",
     packages=find_packages(include=["reid_ros*", "training*"], exclude=["reid_ros.msg"]),
-    package_data={"reid_ros": ["py.typed", "weights/*"], "": ["page/*"]},
+    package_data={"reid_ros": ["py.typed", "weights/*", "weights/large/*"], "": ["page/*"]},
     include_package_data=False,
     ext_modules=[Extension("reid_ros._messages", [])],  # Makes it a platform wheel.
     cmdclass={"build_ext": BuildMessages},

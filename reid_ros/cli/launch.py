@@ -1,5 +1,6 @@
 """`reid launch`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from typer import Argument, Exit
@@ -19,11 +20,13 @@ def launch(
 ) -> None:
     """Start the nodes, as `ros2 launch reid_ros intersection.launch.py` does."""
     from reid_ros.ros.launch_plan import plan
-    from reid_ros.ros.launcher import run_nodes
+    from reid_ros.ros.launcher import Terminated, run_nodes
 
     given = {}
     for argument in arguments or []:
         name, separator, given[name] = argument.partition(":=")
         if not separator:
             raise InputError(f"'{argument}' is not NAME:=VALUE, such as bag:=my_bag.")
-    raise Exit(run_nodes(plan(given)))
+    # A service manager stops it with SIGTERM, and takes any status but 0 for a failure.
+    with suppress(Terminated):
+        raise Exit(run_nodes(plan(given)))

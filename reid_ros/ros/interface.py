@@ -1,28 +1,14 @@
 """The launch arguments, the nodes' own parameters and the topics. The docs come from here."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 from reid_ros.cameras.topics import BOXES, COMPRESSED_IMAGE, REPORTS, VEHICLES
+from reid_ros.ros.config_files import config_file
 
-ARGUMENTS = {
-    "config": ("", "A YAML file of settings."),
-    "cameras": ("", "A cameras file, which overrides CameraInfo and tf."),
-    "models": ("", "A bundle whose models replace the shipped ones."),
-    "bag": ("", "A bag to play through the nodes. They stop when it ends."),
-    "rate": ("auto", "The bag's speed. `auto` is real time, slowed so that no frame is dropped."),
-    "out": ("", "A folder to write the merged list to, as `reid replay` does."),
-    "role": ("all", "The nodes that run here: all, perception or fusion."),
-    "topics": ("", "The camera topics to use, as globs joined by commas. All of them if empty."),
-    "detect": ("true", "Whether to detect in images. If not, only vision_msgs boxes are used."),
-    "sync": ("deadline", "`complete_sets` waits for every camera, with message_filters."),
-    "slop_s": ("0.15", "How far apart the stamps of one complete set may be."),
-    "namespace": ("reid", "The namespace of the nodes and of their topics."),
-    "use_sim_time": ("false", "Whether time comes from /clock. With a bag it always does."),
-    "autostart": ("true", "Whether perception and fusion configure and activate themselves."),
-    "viewer": ("true", "Whether the node that draws markers and pictures runs beside fusion."),
-    "rviz": ("false", "Whether to open RViz on the shipped layout."),
-}
+# In a file of their own, since the launch file can't import this package.
+ARGUMENTS: dict[str, list[str]] = json.loads(config_file("launch_arguments.json").read_bytes())
 """Each launch argument's default and meaning."""
 
 SYNCHRONIZERS = ("deadline", "complete_sets")

@@ -1,22 +1,23 @@
 """Which nodes start, with which parameters. The launch file and `reid launch` both follow it."""
 
+import json
 import math
 import re
 import shutil
+import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.errors import InputError, unknown_name
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import bundle_folder, load_models
 from reid_ros.ros.complete_sets import require_message_filters
 from reid_ros.ros.config_files import config_file
 from reid_ros.ros.interface import ARGUMENTS, OPTIONS, SYNCHRONIZERS, TOPICS
 from reid_ros.settings import read_settings
 
-RESTART_AFTER_S = 1.0
 _BAD_INPUT = 2
 # A run on a bag must end, even if one of its frames crashes a node.
 _RESTARTS_WITH_A_BAG = 3
@@ -35,15 +36,20 @@ class PlannedNode:
     parameters: dict[str, Any]
     restarts: float = 0
     """How often it is started again."""
+    restart_after_s: float = 1.0
+    final_status: int = _BAD_INPUT
+    """It is not started again after this one."""
+    essential: bool = True
+    """Whether all nodes stop when it has ended for good."""
     package: str = "reid_ros"
     arguments: tuple[str, ...] = ()
     remappings: tuple[tuple[str, str], ...] = ()
 
     def after_exit(self, status: int, restarted: int) -> Literal["restart", "stop", "go on"]:
         """What the launch does when the node's process has ended."""
-        if self.package != "reid_ros":
-            return "go on"
-        return "restart" if status != _BAD_INPUT and restarted < self.restarts else "stop"
+        if status != self.final_status and restarted < self.restarts:
+            return "restart"
+        return "stop" if self.essential else "go on"
 
 
 def plan(given: Mapping[str, str]) -> list[PlannedNode]:
@@ -91,7 +97,8 @@ def _checked(given: Mapping[str, str]) -> dict[str, Any]:
                 raise InputError(f"{name} must be true or false, not '{text}'.")
             values[name] = text.lower() == "true"
         elif text and name in ("config", "cameras", "models", "bag", "out"):
-            values[name] = str(Path(text).expanduser().absolute())
+            path = Path(text).expanduser()
+            values[name] = str((bundle_folder(path) if name == "models" else path).absolute())
     for name, choices in (("role", _ROLES), ("sync", SYNCHRONIZERS)):
         if values[name] not in choices:
             raise unknown_name(name, values[name], list(choices))
@@ -168,7 +175,17 @@ def _rviz(values: Mapping[str, Any], clock: dict[str, Any]) -> PlannedNode:
         "rviz",
         namespace,
         clock,
+        essential=False,
         package="rviz2",
         arguments=("-d", str(config_file("intersection.rviz"))),
         remappings=tuple((f"/{default}/{name}", f"{namespace}/{name}") for name in shown),
     )
+
+
+if __name__ == "__main__":
+    # For the launch file: the arguments come as JSON, and the plan is the last line of the output.
+    try:
+        print(json.dumps([asdict(node) for node in plan(json.loads(sys.argv[1]))]))
+    except InputError as error:
+        print(f"reid: {error}", file=sys.stderr)
+        sys.exit(_BAD_INPUT)

@@ -1,5 +1,6 @@
 """Runs a launch plan as child processes, where `ros2 launch` is missing."""
 
+import ctypes
 import logging
 import math
 import os
@@ -15,10 +16,15 @@ from tempfile import TemporaryDirectory
 
 import yaml
 
-from reid_ros.ros.launch_plan import RESTART_AFTER_S, PlannedNode
+from reid_ros.ros.launch_plan import PlannedNode
 
 _STOP_WITHIN_S = 15
+_PR_SET_PDEATHSIG = 1
 _log = logging.getLogger(__name__)
+
+
+class Terminated(SystemExit):
+    """SIGTERM came, and the nodes have been stopped."""
 
 
 def private_graph() -> dict[str, str]:
@@ -42,7 +48,7 @@ class _Child:
 
 def run_nodes(nodes: list[PlannedNode], environment: dict[str, str] | None = None) -> int:
     """Until the plan says to stop, or this process is told to. Returns the exit status."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    previous = signal.signal(signal.SIGTERM, _terminate)
     with TemporaryDirectory() as folder:
         children = [_Child(node, _command(node, Path(folder))) for node in nodes]
         try:
@@ -52,8 +58,18 @@ def run_nodes(nodes: list[PlannedNode], environment: dict[str, str] | None = Non
         except KeyboardInterrupt:
             return 128 + signal.SIGINT
         finally:
+            signal.signal(signal.SIGTERM, signal.SIG_IGN)
             _stop([child.process for child in children if child.process])
             signal.signal(signal.SIGTERM, previous)
+
+
+def _terminate(number: int, _: object) -> None:
+    raise Terminated(128 + number)
+
+
+def _end_with_parent() -> None:
+    """Has the kernel stop this process when its parent dies, as by SIGKILL."""
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
 
 
 def _command(node: PlannedNode, folder: Path) -> list[str]:
@@ -74,7 +90,9 @@ def _tend(children: list[_Child], environment: dict[str, str]) -> int | None:
     for child in children:
         if child.process is None:
             if time.monotonic() >= child.due_s:
-                child.process = subprocess.Popen(child.command, env=environment)
+                child.process = subprocess.Popen(
+                    child.command, env=environment, preexec_fn=_end_with_parent
+                )
         elif (status := child.process.poll()) is not None:
             step = child.node.after_exit(status, child.restarted)
             if step == "stop":
@@ -82,7 +100,7 @@ def _tend(children: list[_Child], environment: dict[str, str]) -> int | None:
             child.process, child.due_s = None, math.inf
             if step == "restart":
                 _log.warning("%s ended with status %d. Restarting it.", child.node.name, status)
-                child.due_s = time.monotonic() + RESTART_AFTER_S
+                child.due_s = time.monotonic() + child.node.restart_after_s
                 child.restarted += 1
     return None
 

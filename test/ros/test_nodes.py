@@ -7,11 +7,12 @@ import shutil
 import signal
 import sys
 import time
+from contextlib import suppress
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CompressedImage
@@ -29,9 +30,7 @@ LAUNCHERS = [
     pytest.param(
         ["ros2", "launch", "reid_ros", "intersection.launch.py"],
         id="ros2",
-        marks=pytest.mark.skipif(
-            not (find_spec("launch_ros") and shutil.which("ros2")), reason="needs ros2 launch"
-        ),
+        marks=pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2 launch"),
     ),
 ]
 
@@ -124,6 +123,23 @@ def test_a_node_that_dies_is_restarted_and_reuses_no_id(launcher, running, probe
         process.send_signal(signal.SIGINT)
         process.wait(60)
     assert not Path(f"/proc/{restarted}").exists()
+
+
+@pytest.mark.parametrize(("stop", "status"), [(signal.SIGTERM, 0), (signal.SIGKILL, -9)])
+def test_no_node_outlives_its_launcher_and_sigterm_is_no_failure(stop, status, running, probe):
+    arguments = "role:=fusion", "namespace:=orphans", "viewer:=false"
+    with running("reid_ros", "launch", *arguments) as process:
+        probe.until(lambda: ("fusion", "/orphans") in probe.node.get_node_names_and_namespaces())
+        node = psutil.Process(child_of(process, "fusion_node"))
+        process.send_signal(stop)
+        assert process.wait(60) == status
+
+    def ended():
+        with suppress(psutil.NoSuchProcess):
+            return node.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    probe.until(ended)
 
 
 def test_a_node_that_is_given_bad_input_stops_the_launch():
