@@ -1,5 +1,6 @@
 """What perception tells fusion about one image. It holds no pixels, and stands alone."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,11 @@ from reid_ros.table import Table
 NO_STAMP = -1
 EVEN_SCORE = 0.5
 """Of a detector that states none."""
+
+
+def score_at(log_odds: float, even_score: float) -> float:
+    """The score at which a detector's box is a road user with these log-odds."""
+    return 1 / (1 + (1 / even_score - 1) * math.exp(-log_odds))
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The models that a recipe starts from, and those that it leaves."""
 
+import copy
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,7 +40,7 @@ def earlier_models(job: Job, *needed: Role) -> Bundle:
 def copy_models(models: Bundle, folder: Path) -> None:
     """Makes `folder` a bundle of these. Their files stay as they are, and so do their hashes."""
 
-    def copy() -> None:
+    def write() -> None:
         for model in models.values():
             for file in model.files:
                 with atomic_file(folder / file.name) as draft:
@@ -49,7 +50,7 @@ def copy_models(models: Bundle, folder: Path) -> None:
         with atomic_file(folder / MANIFEST) as draft:
             draft.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
 
-    processes.once(copy)
+    processes.once(write)
 
 
 def add_model(
@@ -63,6 +64,15 @@ def add_model(
     card = card.model_copy(update={"training_data": training_data, "figures": figures})
     processes.once(lambda: save_model(folder, role, card, network))
     return read_bundle(folder)[role]
+
+
+def halved(network: nn.Module) -> nn.Module:
+    """A copy for the disk. Batch norms keep their digits, since their variances may not fit."""
+    small = copy.deepcopy(network)
+    for layer in small.modules():
+        if isinstance(layer, nn.Conv2d | nn.Linear):
+            layer.half()
+    return small
 
 
 def marked(name: str, records: Sequence[Record]) -> str:

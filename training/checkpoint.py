@@ -38,6 +38,8 @@ class Checkpoint:
             f"{group}/{name}": value
             for group, members in groups.items()
             for name, value in members.items()
+            # Muon also notes which rule a parameter gets, and works that out again.
+            if isinstance(value, Tensor)
         }
         notes = {"history": self.history, "scaler": self.scaler.state_dict()}
         with atomic_file(self.path) as draft:

@@ -1,4 +1,4 @@
-"""Quantizes a network on the site's own pictures, and keeps the result if it agrees."""
+"""Quantizes a network on real pictures, and keeps the result if it agrees."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from reid_ros.arrays import Floats32, Pixels
 from reid_ros.boxes import ious
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import load_runner
-from reid_ros.perception.detector import detections_of
+from reid_ros.perception.suppression import detections_of
 from reid_ros.report import EVEN_SCORE
 
 _CALIBRATION_PICTURES = 60
@@ -25,7 +25,6 @@ def quantize(
     model: Model, seen: Sequence[Pixels], unseen: Sequence[Pixels], agreement: Agreement
 ) -> tuple[Model, float]:
     """The model as the CPU should run it, and how far int8 agrees with floats on `unseen`."""
-    from reid_ros.models.openvino_import import openvino
     from reid_ros.models.openvino_runner import converted
     from reid_ros.models.quantization import quantized
     from reid_ros.models.quantized_file import write_quantized
@@ -33,11 +32,12 @@ def quantize(
     size, name = model.card.preprocessing, f"{model.files[0].stem}_int8.safetensors"
     assert size is not None
     pictures = [size.batch([picture]) for picture in _spread(seen, _CALIBRATION_PICTURES)]
-    floats = openvino.Core().read_model(converted(model))
+    floats = converted(model)
     write_quantized(model.folder / name, quantized(floats, pictures))
     quick = replace(model, card=model.card.model_copy(update={"quantized": name}))
     checked = _spread(unseen, _CHECKED_PICTURES)
-    share = agreement(*(load_runner(each, "cpu").on_pictures(checked) for each in (model, quick)))
+    runners = [load_runner(each, "cpu") for each in (model, quick)]
+    share = agreement(*(np.vstack([run.on_pictures([p]) for p in checked]) for run in runners))
     return quick if share >= _MIN_AGREEMENT else model, share
 
 

@@ -13,6 +13,7 @@ from training.c2f import (
     windshield_set,
 )
 from training.c2f import paper as c2f
+from training.detector import recipe as detector
 from training.job import Recipe
 from training.novem import attributes, pair_set
 from training.novem import paper as novem
@@ -33,5 +34,6 @@ _ALL: list[Recipe[Any]] = [
     pair_set.RECIPE,
     attributes.RECIPE,
     shipped.RECIPE,
+    detector.RECIPE,
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}

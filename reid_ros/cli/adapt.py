@@ -22,14 +22,16 @@ def adapt(
         float | None, Option(min=0.01, metavar="SECONDS", help="Use only the first seconds.")
     ] = None,
     images: Annotated[int, Option(help="About how many the large detector labels.")] = 720,
-    pixels: Annotated[int, Option(help="The area of the small detector's input.")] = 640 * 360,
-    steps: Annotated[int, Option(min=1, help="Batches that the small detector learns.")] = 3000,
+    pixels: Annotated[
+        int | None, Option(help="The area of the detector's input. Default: the shipped one's.")
+    ] = None,
+    steps: Annotated[int, Option(min=1, help="Batches that the detector learns.")] = 600,
     export: Annotated[
         bool, Option("--export", help="Also store the vehicles' pictures, for `reid train`.")
     ] = False,
     device: Literal["auto", "cpu", "cuda"] = "auto",
 ) -> None:
-    """Fit fast models to a site, from its unlabelled footage. Repeat the command to resume it."""
+    """Tune the models to a site, on its unlabelled footage. Repeat the command to resume it."""
     from reid_ros.models.runtime import choose_device
     from training.adapt.recipe import RECIPE
     from training.job import Job

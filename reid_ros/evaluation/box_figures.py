@@ -18,6 +18,7 @@ def box_figures(labels: BoxRows, found: BoxRows, site: CamerasFile) -> dict[str,
         "box_precision": share(len(hits), reported),
         **merge_figures(matching),
         "idf1": idf1(hits, labelled, reported),
+        "ids_per_vehicle": share(len(set(hits[:, 1])), len(set(hits[:, 0]))),
         "hota": hota(matching.images),
         "mota": mota(matching.images),
     }

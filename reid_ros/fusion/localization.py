@@ -15,7 +15,16 @@ from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.matrices import EYE, inverses, times
 from reid_ros.table import Table
 
-USUAL_SIZES = np.array([[4.6, 1.85, 1.55], [6.0, 2.1, 2.3], [11.0, 2.5, 3.1], [2.1, 0.8, 1.5]])
+USUAL_SIZES = np.array(
+    [
+        [4.6, 1.85, 1.55],
+        [6.0, 2.1, 2.3],
+        [11.0, 2.5, 3.1],
+        [2.1, 0.8, 1.5],
+        [0.6, 0.6, 1.7],
+        [1.8, 0.6, 1.7],
+    ]
+)
 """Length, width and height for each label."""
 
 # The hull's top corners, as shares of length, width and height: the body's, then the roof's.

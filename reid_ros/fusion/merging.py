@@ -7,6 +7,7 @@ from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.fusion.existence import belief
 from reid_ros.fusion.links import Links
 from reid_ros.fusion.world import World
+from reid_ros.labels import PEDESTRIAN
 
 _SOLID_S = 1.0
 _SOLID_SCORE = -0.5
@@ -90,8 +91,10 @@ def _clashes(world: World, lost: Bools) -> Bools:
     rows = np.flatnonzero(tracks.current | solid)
     a, b = (rows[side] for side in _sharing(tracks.cameras[rows]))
     together = (tracks.first_s[a] <= tracks.last_s[b]) & (tracks.first_s[b] <= tracks.last_s[a])
-    # So do two that were lost without having been merged, and two carriers.
+    # So do two that were lost without having been merged, a person and a vehicle, and two carriers.
     clashes: Bools = lost[:, None] & lost
+    walking = world.vehicles.labels == PEDESTRIAN
+    clashes |= walking[:, None] != walking
     carriers = tracks.owners[tracks.carriers]
     clashes[carriers[:, None], carriers] = True
     clashes[tracks.owners[a[together]], tracks.owners[b[together]]] = True

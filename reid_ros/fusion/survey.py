@@ -19,6 +19,7 @@ from reid_ros.fusion.links import Links
 from reid_ros.fusion.registration import Coincidences, register
 from reid_ros.fusion.self_calibration import MIDDLE_HEIGHT_M, self_calibrated
 from reid_ros.fusion.world import World
+from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.report import CameraReport
 
 _SAMPLE_S = 0.15
@@ -135,6 +136,8 @@ class Survey:
         notes.sampled_s, notes.middles = world.now_s, dict(zip(serials, middles, strict=True))
         good = np.hypot(*steps.T) > _MOVING * min(dt, 1) * np.sqrt(areas(boxes))
         good &= (tracks.scores[rows] > _SURE_SCORE) & ~report.truncated.any(axis=1)
+        # A camera's height is worked out from how large its traffic looks.
+        good &= np.isin(report.detections.labels, MOTOR_VEHICLES)
         if not good.any():
             return
         notes.boxes.append(np.hstack([boxes, steps])[good])

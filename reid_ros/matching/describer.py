@@ -35,12 +35,10 @@ class Describer:
 
     def warm_up(self) -> None:
         """A network's first call with each number of crops takes as long as several frames."""
-        blank = np.zeros((8, 8, 3), np.uint8)
         for role, runner in self._runners.items():
-            for count in (
-                range(1, _USUAL_CROPS + 1) if self._models[role].card.preprocessing else ()
-            ):
-                runner.on_pictures([blank] * count)
+            if self._models[role].card.preprocessing:
+                for count in range(1, _USUAL_CROPS + 1):
+                    runner.warm_up(count)
 
     def coarse(self, crops: Sequence[Picture]) -> Floats32:
         """(N, D) descriptors of whole vehicles."""

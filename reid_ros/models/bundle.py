@@ -10,11 +10,13 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from reid_ros.errors import InputError, invalid
+from reid_ros.models.hub import weights_digest
 from reid_ros.models.preprocessing import Preprocessing
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).resolve().parents[1] / "weights"
+LARGE = SHIPPED / "large"
 _log = logging.getLogger(__name__)
 
 Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine"]
@@ -66,16 +68,28 @@ class Model:
     @cached_property
     def hash(self) -> str:
         """16 hex digits that are the same wherever the model computes the same."""
-        recipe = self.card.model_dump_json(include={"architecture", "options", "preprocessing"})
+        card, size = self.card, self.card.preprocessing
+        recipe = card.model_dump_json(
+            include={"architecture", "options", "preprocessing"},
+            exclude=None if size and size.stride else {"preprocessing": {"stride"}},
+        )
         weights = self.weights.read_bytes() if self.weights else b""
+        if card.architecture == "transformers_detector" and not self.weights:
+            weights = weights_digest(card.options.get("name", ""), card.options.get("revision"))
         return hashlib.sha256(recipe.encode() + weights).hexdigest()[:16]
 
 
 Bundle = dict[Role, Model]
 
 
+def bundle_folder(given: Path) -> Path:
+    """`large` stands for the large detector's bundle, unless a folder has that name."""
+    return LARGE if given == Path(LARGE.name) and not given.is_dir() else given
+
+
 def read_bundle(folder: Path) -> Bundle:
     """The models that `folder` itself holds."""
+    folder = bundle_folder(folder)
     path = folder / MANIFEST
     if not path.is_file():
         raise InputError(f"{folder} is not a model bundle: it has no {MANIFEST}.")

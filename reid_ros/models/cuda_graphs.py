@@ -11,25 +11,25 @@ _log = logging.getLogger(__name__)
 
 
 class CudaGraphs:
-    """One graph for each batch size, which the caller keeps few by padding."""
+    """One graph for each shape of batch, which the caller keeps few by padding."""
 
     def __init__(self, network: Callable[[Tensor], Tensor]) -> None:
         self._network = network
-        self._graphs: dict[int, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
+        self._graphs: dict[torch.Size, tuple[torch.cuda.CUDAGraph, Tensor, Tensor]] = {}
         self._pool = torch.cuda.graph_pool_handle()
         self._capturable = True
 
     def __call__(self, batch: Tensor) -> Tensor:
         """The output holds until the next call."""
-        if self._capturable and len(batch) not in self._graphs:
+        if self._capturable and batch.shape not in self._graphs:
             try:
-                self._graphs[len(batch)] = self._captured(batch.clone())
+                self._graphs[batch.shape] = self._captured(batch.clone())
             except RuntimeError as error:  # A detector from the hub may do anything.
                 _log.warning("A network runs without CUDA graphs: %s", str(error).splitlines()[0])
                 self._capturable = False
         if not self._capturable:
             return self._network(batch)
-        graph, static_input, output = self._graphs[len(batch)]
+        graph, static_input, output = self._graphs[batch.shape]
         static_input.copy_(batch)
         graph.replay()
         return output

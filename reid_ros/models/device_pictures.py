@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import torch
 from torch import Tensor
-from torchvision.io import ImageReadMode, decode_jpeg
+from torchvision import io
 from torchvision.ops import roi_align
 
 from reid_ros.arrays import Pixels
@@ -54,7 +54,7 @@ def on_device(images: Sequence[bytes | Pixels], device: str) -> list[DevicePictu
 
 def resampled(pictures: Sequence[DevicePicture], size: Preprocessing) -> Tensor:
     """What `Preprocessing.batch` makes of the same pictures."""
-    groups = defaultdict(list)
+    size, groups = size.fitted(pictures[0].shape), defaultdict(list)
     for row, picture in enumerate(pictures):
         groups[id(picture.stack), size.shrinks_strongly(picture.shape)].append(row)
     device = pictures[0].stack.device
@@ -76,6 +76,10 @@ def resampled(pictures: Sequence[DevicePicture], size: Preprocessing) -> Tensor:
 
 
 def _decoded(jpegs: list[bytes], device: str) -> list[Tensor]:
+    if not jpegs:
+        return []
+    if not hasattr(io, "decode_jpeg"):  # torchvision has deprecated it.
+        raise RuntimeError("this torchvision decodes no JPEGs")
     data = [torch.frombuffer(bytearray(jpeg), dtype=torch.uint8) for jpeg in jpegs]
-    with warnings.catch_warnings(action="ignore"):  # torchvision has deprecated it.
-        return decode_jpeg(data, ImageReadMode.RGB, device) if data else []
+    with warnings.catch_warnings(action="ignore"):
+        return list(io.decode_jpeg(data, io.ImageReadMode.RGB, device))

@@ -23,7 +23,9 @@ def convert(model: Model, path: Path) -> None:
             # Together, torch and the calibration would hold over 3 GB, so each gets a process.
             floats = Path(drafts, "floats.xml")
             _run(__name__, model.card.model_dump_json(), model.folder, floats)
-            _run("reid_ros.models.quantization", floats, draft)
+            size = model.card.preprocessing
+            assert size is not None
+            _run("reid_ros.models.quantization", floats, draft, str(size.width), str(size.height))
         else:
             _trace(model, draft)
         # The .xml comes last, since its presence tells other processes that the model is whole.
@@ -47,17 +49,18 @@ def _trace(model: Model, path: Path) -> None:
     from reid_ros.models.weights import load_network, with_preprocessing
 
     network, size = load_network(model), model.card.preprocessing
-    # A fixed shape runs faster, and a large picture fills the processor without a batch.
-    fixed = size is not None and size.width * size.height > _LARGE_PIXELS
     if size:
-        examples = [torch.zeros(1 if fixed else 2, size.height, size.width, 3, dtype=torch.uint8)]
+        # A large picture fills the processor without a batch.
+        alone = size.width * size.height > _LARGE_PIXELS
+        examples = [torch.zeros(1 if alone else 2, size.height, size.width, 3, dtype=torch.uint8)]
+        sides = [-1, -1] if size.stride else [size.height, size.width]
+        shapes = [[1 if alone else -1, *sides, 3]]
     else:
         examples = [torch.zeros(2, width) for width in network.input_widths]  # type: ignore[union-attr]
+        shapes = [[-1, example.shape[1]] for example in examples]
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         converted = openvino.convert_model(
-            with_preprocessing(network, model.card),
-            example_input=tuple(examples),
-            input=[[1 if fixed else -1, *example.shape[1:]] for example in examples],
+            with_preprocessing(network, model.card), example_input=tuple(examples), input=shapes
         )
     openvino.save_model(converted, path, compress_to_fp16=False)
 

@@ -4,7 +4,10 @@ import hashlib
 import logging
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 import numpy as np
@@ -30,16 +33,39 @@ def converted_path(model: Model) -> Path:
 
 
 def converted(model: Model) -> Any:
-    """The model in OpenVINO's own form, or its file, which loads without the interpreter lock."""
+    """The model in OpenVINO's own form. What the cache lacks, or holds damaged, is made anew."""
     if model.card.quantized:
         return read_quantized(model.folder / model.card.quantized)
     path = converted_path(model)
-    if not path.exists():
-        _log.info("Compiling %s for this CPU. This happens once.", model.card.architecture)
-        from reid_ros.models.openvino_conversion import convert
+    with suppress(OSError, RuntimeError):
+        return _read(path)
+    _log.info("Compiling %s for this CPU. This happens once.", model.card.architecture)
+    from reid_ros.models.openvino_conversion import convert
 
+    try:
         convert(model, path)
-    return path
+    except OSError as error:
+        _log.warning(
+            "%s can't be written (%s), so every start compiles again. "
+            "Set XDG_CACHE_HOME to a folder that can.",
+            *(path.parent, error.strerror),
+        )
+        with TemporaryDirectory() as folder:
+            convert(model, path := Path(folder, path.name))
+            return _read(path)
+    return _read(path)
+
+
+def _read(path: Path) -> Any:
+    return openvino.Core().read_model(path.read_bytes(), path.with_suffix(".bin").read_bytes())
+
+
+@cache
+def _first_call() -> None:
+    given = openvino.opset13.parameter([1], np.float32)
+    network = openvino.Model([openvino.opset13.relu(given)], [given])
+    request = openvino.Core().compile_model(network, "CPU").create_infer_request()
+    request.infer([np.zeros(1, np.float32)], share_inputs=True)
 
 
 class OpenVinoRunner:
@@ -49,11 +75,15 @@ class OpenVinoRunner:
             "INFERENCE_NUM_THREADS": cores.threads,
             "NUM_STREAMS": str(cores.streams),
             "ENABLE_CPU_PINNING": False,
+            # A CPU that has bfloat16 would use it, and give other answers than the rest.
+            "INFERENCE_PRECISION_HINT": "f32",
         }
         self._compiled = openvino.Core().compile_model(converted(model), "CPU", options)
-        self._one_at_a_time = self._compiled.input(0).partial_shape.is_static
+        self._one_at_a_time = self._compiled.input(0).partial_shape[0].is_static
         self._size = model.card.preprocessing
         self._own = threading.local()
+        # If two threads make a process's first call at once, they deadlock in pybind11's set-up.
+        _first_call()
 
     def __call__(self, *batches: Batch) -> Floats32:
         if self._one_at_a_time:
@@ -65,6 +95,10 @@ class OpenVinoRunner:
         batch = self._size.batch(cast(Sequence[Pixels], pictures))
         starts = range(0, len(batch), _PICTURES_PER_CALL)
         return np.concatenate([self(batch[at : at + _PICTURES_PER_CALL]) for at in starts])
+
+    def warm_up(self, count: int) -> None:
+        assert self._size is not None
+        self.on_pictures([self._size.blank()] * count)
 
     def _infer(self, batches: list[Batch]) -> Floats32:
         if not hasattr(self._own, "request"):

@@ -24,7 +24,7 @@ AnyPicture = TypeVar("AnyPicture", bound=Picture)
 
 
 class Preprocessing(BaseModel):
-    """Pictures are stretched to this size here, and normalized inside the network."""
+    """Pictures are resized to this size here, and normalized inside the network."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -32,14 +32,28 @@ class Preprocessing(BaseModel):
     height: PositiveInt
     mean: tuple[float, float, float] = (0.485, 0.456, 0.406)
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
+    stride: PositiveInt | None = None
+    """With it, a picture keeps its aspect: it gets this area, in sides that are multiples of it."""
+
+    def fitted(self, shape: tuple[int, ...]) -> Self:
+        """The size for a picture of this height and width."""
+        if self.stride is None:
+            return self
+        scale = (self.width * self.height / (shape[0] * shape[1])) ** 0.5 / self.stride
+        height, width = (self.stride * max(round(side * scale), 1) for side in shape[:2])
+        return self.model_copy(update={"width": width, "height": height, "stride": None})
 
     def batch(self, pictures: Sequence[Pixels]) -> Pixels:
-        """Pictures of any size to one (N, height, width, 3) array."""
-        batch = np.empty((len(pictures), self.height, self.width, 3), np.uint8)
+        """Pictures of any size to one (N, height, width, 3) array, shaped as the first is."""
+        size = self.fitted(pictures[0].shape) if len(pictures) else self
+        batch = np.empty((len(pictures), size.height, size.width, 3), np.uint8)
         for picture, slot in zip(pictures, batch, strict=True):
-            method = cv2.INTER_AREA if self.shrinks_strongly(picture.shape) else cv2.INTER_LINEAR
-            cv2.resize(picture, (self.width, self.height), slot, interpolation=method)
+            method = cv2.INTER_AREA if size.shrinks_strongly(picture.shape) else cv2.INTER_LINEAR
+            cv2.resize(picture, (size.width, size.height), slot, interpolation=method)
         return batch
+
+    def blank(self) -> Pixels:
+        return np.zeros((self.height, self.width, 3), np.uint8)
 
     def shrinks_strongly(self, shape: tuple[int, ...]) -> bool:
         """Averaging is slow, and only strong shrinking aliases without it."""

@@ -54,9 +54,9 @@ def _dead_leaves(random: np.random.Generator, width: int, height: int) -> Pixels
 if __name__ == "__main__":
     # NNCF would import torch, for nothing.
     sys.modules["torch"] = None  # type: ignore[assignment]
-    source, target = sys.argv[1:]
+    source, target, *sides = sys.argv[1:]
     floats = openvino.Core().read_model(source)
-    height, width = (side.get_length() for side in floats.input(0).partial_shape[1:3])
+    width, height = map(int, sides)
     generator = np.random.default_rng(0)
     pictures = [_dead_leaves(generator, width, height)[None] for _ in range(_PICTURES)]
     openvino.save_model(quantized(floats, pictures), target, compress_to_fp16=False)

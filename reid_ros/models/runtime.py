@@ -28,6 +28,9 @@ class Runner(Protocol):
     def on_pictures(self, pictures: Sequence[Picture]) -> Floats32:
         """Of any size, and at least one."""
 
+    def warm_up(self, count: int) -> None:
+        """Prepares for `on_pictures` with this many."""
+
 
 @dataclass(frozen=True)
 class Cores:

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from reid_ros.arrays import Floats32, Pixels
 from reid_ros.models.bundle import Model
 from reid_ros.models.cuda_graphs import CudaGraphs
-from reid_ros.models.device_pictures import DevicePicture, resampled
+from reid_ros.models.device_pictures import DevicePicture, on_device, resampled
 from reid_ros.models.preprocessing import Picture
 from reid_ros.models.runtime import Batch, Device, padded_size
 from reid_ros.models.weights import load_network, with_preprocessing
@@ -56,6 +56,10 @@ class TorchRunner:
             batch = nn.functional.pad(batch, (0,) * 7 + (padded_size(len(batch)) - len(batch),))
         output: Floats32 = self._replayed(batch)[: len(pictures)].cpu().numpy()
         return output
+
+    def warm_up(self, count: int) -> None:
+        assert self._size is not None
+        self.on_pictures(on_device([self._size.blank()] * count, self._device))
 
     def _forward(self, *inputs: Tensor) -> Tensor:
         # A graph would keep pointing at cached casts of the weights after they are freed.

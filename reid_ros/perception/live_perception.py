@@ -86,7 +86,7 @@ class LivePerception:
     def _load(self) -> Perception:
         run_id = secrets.randbits(63)
         perception = Perception(self._applied, self._models, self.device, run_id, self._sharing)
-        perception.describer.warm_up()
+        perception.warm_up()
         return perception
 
     def _process(self, frames: list[Frame]) -> None:

@@ -4,11 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from scipy.special import expit, logit
+import numpy as np
 
 from reid_ros.cameras.frame import Frame
+from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.matching.describer import Describer
-from reid_ros.models.bundle import SHIPPED, Bundle, read_bundle
+from reid_ros.models.bundle import LARGE, Bundle, read_bundle
 from reid_ros.models.runtime import Device
 from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
@@ -16,7 +17,7 @@ from reid_ros.perception.reporter import Reporter
 from reid_ros.perception.sharing import ONE_BY_ONE, Sharing
 from reid_ros.perception.spot_check import SpotCheck
 from reid_ros.perception.views import View, Viewer
-from reid_ros.report import CameraReport, Detections
+from reid_ros.report import CameraReport, Detections, score_at
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
@@ -57,7 +58,12 @@ class Perception:
         self._caches = defaultdict[str, DescriptorCache](DescriptorCache)
         self._spot_check = None
         if (usual := models["detector"].card.cameras) is not None:
-            self._spot_check = SpotCheck(usual, read_bundle(SHIPPED)["detector"], device)
+            self._spot_check = SpotCheck(usual, read_bundle(LARGE)["detector"], device)
+
+    def warm_up(self) -> None:
+        """Runs each network on blank pictures, so that no live frame waits for a first call."""
+        self._detector.warm_up()
+        self.describer.warm_up()
 
     def process(self, frames: Sequence[Frame]) -> list[CameraReport]:
         """One batch, with one frame of a camera at most. A corrupt one is counted and left out."""
@@ -104,9 +110,12 @@ class Perception:
         report = self._reporter.report(camera, view.frame.stamp_ns, view.geometry, found)
         cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
         cache.keep(self._reporter.trackers[camera].ids)
-        large = boxes[:, 2:].max(axis=1, initial=0) >= self._settings.perception.min_crop_px
-        sure = report.detections.scores >= expit(logit(report.even_score) + _DOUBTFUL_LOG_ODDS)
-        return report, cache.outdated(view, boxes[large & sure], report.track_ids[large & sure])
+        seen = report.detections
+        shown = boxes[:, 2:].max(axis=1, initial=0) >= self._settings.perception.min_crop_px
+        shown &= seen.scores >= score_at(_DOUBTFUL_LOG_ODDS, report.even_score)
+        # People get no descriptors, so that nobody can be recognized by what we send or store.
+        shown &= np.isin(seen.labels, MOTOR_VEHICLES)
+        return report, cache.outdated(view, boxes[shown], report.track_ids[shown])
 
     def _described(self, report: CameraReport) -> CameraReport:
         viewpoints, coarse, fine = self._caches[report.camera].read(report.track_ids, self._hashes)

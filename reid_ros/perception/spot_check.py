@@ -6,8 +6,6 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from scipy.special import expit, logit
-
 from reid_ros.arrays import Bools
 from reid_ros.boxes import ious
 from reid_ros.cameras.frame import Frame
@@ -17,7 +15,7 @@ from reid_ros.models.runtime import ONE_CORE, Device, is_ready
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.reporter import outside_ignored
 from reid_ros.perception.views import Viewer
-from reid_ros.report import CameraReport, Detections
+from reid_ros.report import CameraReport, Detections, score_at
 
 _SURE_LOG_ODDS = 0.7
 _FOUND_IOU = 0.3
@@ -34,7 +32,7 @@ _log = logging.getLogger(__name__)
 
 def found_again(large: Detections, even_score: float, small: CameraReport) -> Bools:
     """For each box that the large detector is sure of, whether the small one has it too."""
-    sure = large.scores >= expit(logit(even_score) + _SURE_LOG_ODDS)
+    sure = large.scores >= score_at(_SURE_LOG_ODDS, even_score)
     likely = small.detections.boxes[small.detections.scores >= small.even_score]
     found: Bools = ious(large.boxes[sure], likely).max(axis=1, initial=0) > _FOUND_IOU
     return found

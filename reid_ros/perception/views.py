@@ -13,7 +13,7 @@ from reid_ros.arrays import Floats, Pixels
 from reid_ros.cameras.decoding import CorruptImageError, decode_reduced, encoded_size, is_jpeg
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.models.preprocessing import Picture, cut_out
+from reid_ros.models.preprocessing import Picture, Preprocessing, cut_out
 from reid_ros.models.runtime import Device
 from reid_ros.perception.panorama import Panorama, looks_down
 from reid_ros.report import Detections
@@ -46,7 +46,7 @@ class View:
 class Viewer:
     """`needed` is the detector's size. With a `device`, pictures are torch's, and stay there."""
 
-    def __init__(self, needed: tuple[int, int], device: Device | None = None) -> None:
+    def __init__(self, needed: Preprocessing, device: Device | None = None) -> None:
         self.corrupt: Counter[str] = Counter()
         self.faults: dict[str, str] = {}
         """Why each camera's last corrupt image couldn't be read."""
@@ -64,20 +64,20 @@ class Viewer:
             pictures = on_device(images, str(self._device))
             return [replace(v, picture=p) for v, p in zip(views, pictures, strict=True)]
 
+        views = [view for frame in frames if (view := _undecoded(frame) or self._decoded(frame))]
         try:
-            return moved(
-                [v for frame in frames if (v := _undecoded(frame) or self._decoded(frame))]
-            )
+            return moved(views)
         except RuntimeError:
             # One JPEG spoils its batch. OpenCV reads more kinds, and tells which one is corrupt.
-            return moved([view for frame in frames if (view := self._decoded(frame))])
+            return moved([again for view in views if (again := self._decoded(view.frame))])
 
     def _decoded(self, frame: Frame) -> View | None:
         try:
             # A fisheye is unrolled from all its pixels, and a device takes pictures whole.
             whole = self._device or looks_down(frame.geometry)
             if not whole and frame.encoded and is_jpeg(content := frame.encoded()):
-                picture, size = decode_reduced(content, self._needed)
+                needed = self._needed.fitted(encoded_size(content)[::-1])
+                picture, size = decode_reduced(content, (needed.width, needed.height))
             else:
                 picture = frame.picture()
                 size = picture.shape[1], picture.shape[0]
@@ -90,10 +90,13 @@ class Viewer:
         geometry = frame.geometry.resized(*size)
         if not looks_down(geometry):
             return View(frame, geometry, picture, size)
-        panorama = self._panoramas.get(frame.camera)
+        panorama, size = (
+            self._panoramas.get(frame.camera),
+            (self._needed.width, self._needed.height),
+        )
         if panorama is None or not panorama.suits(geometry):
-            panorama = self._panoramas[frame.camera] = Panorama(geometry, *self._needed)
-        return View(frame, geometry, panorama.unrolled(picture), self._needed, panorama)
+            panorama = self._panoramas[frame.camera] = Panorama(geometry, *size)
+        return View(frame, geometry, panorama.unrolled(picture), size, panorama)
 
 
 def _undecoded(frame: Frame) -> View | None:

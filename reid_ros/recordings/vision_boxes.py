@@ -9,21 +9,21 @@ from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import is_rectified
 from reid_ros.errors import InputError
-from reid_ros.labels import LABELS
+from reid_ros.labels import label_of
 from reid_ros.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.report import Detections
 
 # COCO's 80 classes, counted from 0 as YOLO does.
-_COCO = {"2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}
-_OTHER_NAMES = {"vehicle": "car", "van": "car", "lorry": "truck", "motorbike": "motorcycle"}
+_COCO = {"0": "person", "1": "bicycle", "2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}
+_OTHER_NAMES = {"vehicle": "car"}
 _log = logging.getLogger(__name__)
 
 
 def box_frame_of(
     camera: str, topic: str, message: Message, arrival_ns: int, site: Site
 ) -> BoxFrame:
-    """Its vehicles, each by its likeliest class. Raises InputError if it can't be trusted."""
+    """Its road users, each by its likeliest class. Raises InputError if it can't be trusted."""
     if len(message.detections) > MAX_BOXES_PER_IMAGE:
         raise InputError(f"{topic} has over {MAX_BOXES_PER_IMAGE} boxes in one message.")
     rows = []
@@ -53,9 +53,9 @@ def _label_of(topic: str, class_id: str) -> int | None:
     """Says once what it makes of each class, since a wrong numbering would go unseen."""
     name = class_id.strip().lower()
     name = (_COCO | _OTHER_NAMES).get(name, name)
-    if name not in LABELS:
-        _log.info("%s: dropping boxes of the class %r, which is no vehicle.", topic, class_id)
+    if (label := label_of(name)) is None:
+        _log.info("%s: dropping boxes of the class %r, which is no road user.", topic, class_id)
         return None
     if class_id.isdecimal():
         _log.info("%s: taking the class %s for COCO's '%s'.", topic, class_id, name)
-    return LABELS.index(name)
+    return label

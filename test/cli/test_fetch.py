@@ -9,12 +9,10 @@ import pytest
 def test_after_fetch_no_model_asks_the_hub_for_anything(reid):
     assert reid("fetch").returncode == 0
     code = """
-from reid_ros.models.bundle import load_models
-from reid_ros.models.mobile_trunk import mobile_trunk
+from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.weights import load_network
-for model in load_models().values():
+for model in [*load_models().values(), load_models(LARGE)["detector"]]:
     load_network(model)
-mobile_trunk(1, pretrained=True)
 """
     with socket.create_server(("127.0.0.1", 0)) as hub:
         address = f"http://127.0.0.1:{hub.getsockname()[1]}"

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -9,7 +10,7 @@ from reid_ros.models.weights import load_network, save_model
 
 
 def test_the_shipped_weights_stay_under_30_mb():
-    assert sum(path.stat().st_size for path in SHIPPED.iterdir()) < 30e6
+    assert sum(path.stat().st_size for path in SHIPPED.rglob("*")) < 30e6
 
 
 def test_a_bundle_overrides_only_the_models_that_it_holds(tmp_path):
@@ -38,3 +39,15 @@ def test_a_broken_bundle_says_what_is_wrong(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 99, "models": {}}))
     with pytest.raises(InputError, match="format_version"):
         load_models(tmp_path)
+
+
+def test_large_names_the_large_detector_unless_a_folder_has_that_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert load_models(Path("large"))["detector"].card.architecture == "transformers_detector"
+    matcher = load_models()["matcher"]
+    save_model(tmp_path / "large", "matcher", matcher.card, load_network(matcher))
+    assert load_models(Path("large"))["detector"].folder == SHIPPED
+
+
+def test_the_default_models_need_no_download():
+    assert all(model.weights for model in load_models().values())

@@ -9,9 +9,10 @@ import torch
 from reid_ros.boxes import ious
 from reid_ros.errors import InputError
 from reid_ros.models import runtime
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.torch_runner import TorchRunner
-from reid_ros.perception.detector import detections_of
+from reid_ros.models.weights import load_network, with_preprocessing
+from reid_ros.perception.suppression import detections_of
 from reid_ros.recordings.bag import Bag
 
 without_gpu = pytest.mark.skipif(torch.cuda.is_available(), reason="a GPU works here")
@@ -34,13 +35,55 @@ def test_openvino_and_half_precision_agree_with_full_precision(role, picture):
     np.testing.assert_allclose(half, expected, atol=tolerance)
 
 
-def test_the_int8_detector_finds_what_torchs_does(picture):
-    model = load_models()["detector"]
+@pytest.mark.parametrize(("folder", "sure_score"), [(None, 0.8), (LARGE, 0.97)])
+def test_the_int8_detector_finds_what_torchs_does(folder, sure_score, picture):
+    model = load_models(folder)["detector"]
     batch = model.card.preprocessing.batch([picture])
-    sure = detections_of(TorchRunner(model, TORCH_DEVICE)(batch)[0], 1280, 720, 0.97)
-    quick = detections_of(runtime.load_runner(model, "cpu")(batch)[0], 1280, 720, 0.5)
+    sure = detections_of(TorchRunner(model, TORCH_DEVICE)(batch)[0], 1280, 720, sure_score)
+    quick = detections_of(runtime.load_runner(model, "cpu")(batch)[0], 1280, 720, 0.3)
     assert len(sure) >= 3
     assert ious(sure.boxes, quick.boxes).max(axis=1).min() > 0.7
+
+
+@pytest.mark.parametrize("folder", [None, LARGE])
+def test_no_layer_of_a_detectors_backbone_turns_half_precision_back_into_floats(folder):
+    model, seen = load_models(folder)["detector"], []
+    network = with_preprocessing(load_network(model), model.card)
+    for name, layer in network.named_modules():
+        if "Norm2d" in type(layer).__name__ or "NormAct2d" in type(layer).__name__:
+            layer.register_forward_hook(
+                lambda _, __, out, name=name: seen.append((name, out.dtype))
+            )
+    with torch.no_grad(), torch.autocast("cpu", torch.bfloat16):
+        network(torch.zeros(1, 64, 64, 3, dtype=torch.uint8))
+    assert len(seen) > 20
+    assert [name for name, kind in seen if kind != torch.bfloat16] == []
+
+
+@pytest.mark.parametrize("suffix", [".xml", ".bin"])
+def test_a_truncated_or_missing_file_in_the_cache_is_made_anew(suffix, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    model, vectors = load_models()["matcher"], np.eye(2, 128, dtype=np.float32)
+    expected = runtime.load_runner(model, "cpu")(vectors, vectors[::-1])
+    [file] = tmp_path.rglob(f"*{suffix}")
+    for content in (file.read_bytes()[: file.stat().st_size // 2], b"", None):
+        file.unlink() if content is None else file.write_bytes(content)
+        assert (runtime.load_runner(model, "cpu")(vectors, vectors[::-1]) == expected).all()
+
+
+def test_a_cache_that_cannot_be_written_only_costs_time(tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
+    vectors = np.eye(2, 128, dtype=np.float32)
+    assert len(runtime.load_runner(load_models()["matcher"], "cpu")(vectors, vectors)) == 2
+    assert "Set XDG_CACHE_HOME" in caplog.text
+
+
+def test_a_cpu_that_has_bfloat16_answers_as_the_others_do():
+    model = load_models()["matcher"]
+    a, b = np.random.default_rng(0).normal(0, 128**-0.5, (2, 50, 128)).astype(np.float32)
+    expected = TorchRunner(model, "cpu")(a, b)
+    np.testing.assert_allclose(runtime.load_runner(model, "cpu")(a, b), expected, atol=1e-3)
 
 
 def python(code, **environment):

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.runtime import load_runner
 from reid_ros.perception.reporter import Reporter
 from reid_ros.perception.spot_check import SpotCheck
@@ -26,7 +26,7 @@ def blind(rendered_scene):
 
 
 def warnings(usual, pairs, period_s=0.01):
-    check = SpotCheck(usual, load_models()["detector"], "cpu")
+    check = SpotCheck(usual, load_models(LARGE)["detector"], "cpu")
     for pair in pairs:
         check.offer([pair], period_s)
         check.finish()
@@ -34,7 +34,7 @@ def warnings(usual, pairs, period_s=0.01):
 
 
 def test_a_detector_that_finds_nothing_among_traffic_is_reported(blind):
-    load_runner(load_models()["detector"], "cpu")
+    load_runner(load_models(LARGE)["detector"], "cpu")
     camera = blind[0][0].camera
     assert "going blind: it finds 0%" in warnings({camera: 0.9}, blind[:3])[camera]
 

@@ -1,4 +1,4 @@
-"""Compares the adapted models with the default ones, on footage that they didn't learn from."""
+"""Compares the adapted models with the default and large ones, on footage held back."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from reid_ros.cameras.cameras_file import CameraEntry, CamerasFile
 from reid_ros.evaluation.box_figures import box_figures
 from reid_ros.evaluation.tables import BoxRows
 from reid_ros.fusion.moment import Moment
-from reid_ros.models.bundle import Bundle
+from reid_ros.models.bundle import Bundle, load_models
 from reid_ros.models.runtime import Device
 from reid_ros.perception.spot_check import found_again
 from reid_ros.pipeline import Pipeline
@@ -21,8 +21,11 @@ from training.adapt.sightings import Sightings, final_ids
 from training.adapt.teacher import Lesson
 from training.tables import Table
 
-# The labels are the default models' own, so even better models would score below them.
-_ALLOWANCES = {"box_recall": 0.25, "box_precision": 0.25, "merge_precision": 0.08}
+# The labels are the large detector's own, so even better models would score below it.
+_ALLOWANCES = {
+    "large": {"box_recall": 0.25, "box_precision": 0.25, "merge_precision": 0.08},
+    "default": {"box_recall": 0.1, "box_precision": 0.1, "merge_precision": 0.08},
+}
 _FAULTS = {
     "box_recall": "it misses vehicles",
     "box_precision": "it sees vehicles where there are none",
@@ -39,12 +42,16 @@ class Comparison:
     @property
     def faults(self) -> list[str]:
         """Why the adapted models are clearly worse, if they are."""
-        default, adapted = self.table.rows["default"], self.table.rows["adapted"]
-        return [
-            f"{_FAULTS[name]} ({name} {adapted[name]:.2f}, against {default[name]:.2f})"
-            for name, allowance in _ALLOWANCES.items()
-            if adapted[name] < default[name] - allowance
-        ]
+        rows, adapted = self.table.rows, self.table.rows["adapted"]
+        return list(
+            {
+                name: f"{_FAULTS[name]} ({name} {adapted[name]:.2f}, against "
+                f"{rows[other][name]:.2f} with the {other} models)"
+                for other, allowances in _ALLOWANCES.items()
+                for name, allowance in allowances.items()
+                if adapted[name] < rows[other][name] - allowance
+            }.values()
+        )
 
 
 def compare(
@@ -54,22 +61,26 @@ def compare(
     settings = Settings(device=device, perception=PerceptionSettings(spot_check_s=0))
     pipeline = Pipeline(settings, models)
     reports = list(pipeline.reports(shot.frame for shot in lesson.shots))
+    default = Pipeline(settings, load_models()).run(shot.frame for shot in lesson.shots)
+    runs = {"large": lesson.moments, "default": default, "adapted": pipeline.fuse(reports)}
     held = [shot.report for shot in lesson.shots[first:]]
     labels = _labels(lesson, seen, cleaned, first)
     sizes = {r.camera: CameraEntry(width=r.geometry.width, height=r.geometry.height) for r in held}
     rows = {}
-    for name, moments in (("default", lesson.moments), ("adapted", list(pipeline.fuse(reports)))):
-        figures = box_figures(labels, _published(moments, held), CamerasFile(cameras=sizes))
-        rows[name] = {key: figures[key] for key in (*_ALLOWANCES, "merge_recall", "idf1")}
+    for name, moments in runs.items():
+        figures = box_figures(labels, _published(list(moments), held), CamerasFile(cameras=sizes))
+        rows[name] = {key: figures[key] for key in (*_FAULTS, "merge_recall", "idf1")}
     note = (
         f"On the last {len(held)} images, which nothing but the scores' scale was fitted to. The "
-        "labels are the default models' own boxes, cleaned, so they favour those."
+        "labels are the large detector's own boxes, cleaned, so they favour it."
     )
     found = defaultdict[str, list[bool]](list)
     for large, (_, small) in zip(held, reports[first:], strict=True):
         found[large.camera] += found_again(large.detections, large.even_score, small).tolist()
     shares = {camera: (sum(hits) + 1) / (len(hits) + 1) for camera, hits in sorted(found.items())}
-    return Comparison(Table(title="Against the default models", rows=rows, note=note), shares)
+    return Comparison(
+        Table(title="Against the default and large models", rows=rows, note=note), shares
+    )
 
 
 def _labels(lesson: Lesson, seen: Sightings, cleaned: Cleaned, first: int) -> BoxRows:

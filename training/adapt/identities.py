@@ -6,7 +6,7 @@ import numpy as np
 
 from reid_ros.arrays import Bools, Floats32
 from reid_ros.evaluation.tables import rows_by
-from reid_ros.models.preprocessing import cut_out
+from reid_ros.models.preprocessing import Preprocessing, cut_out
 from reid_ros.perception.views import Viewer
 from reid_ros.report import NO_STAMP
 from training.adapt.sightings import Sightings
@@ -14,7 +14,7 @@ from training.adapt.teacher import Lesson
 from training.data.records import Record
 
 _MIN_WIDTH_PX = 16
-_LARGE = 1280, 720
+_LARGE = Preprocessing(width=1280, height=720)
 
 
 @dataclass(frozen=True)

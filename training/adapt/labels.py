@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.arrays import Bools, Floats
 from reid_ros.boxes import areas, clipped, intersections, ious
-from reid_ros.table import Table
 from training.adapt.backgrounds import Backgrounds
 from training.adapt.empty_road import on_empty_road
 from training.adapt.misses import in_gaps, seen_by_others
 from training.adapt.sightings import Sightings, final_ids
 from training.adapt.teacher import Lesson, Shot
+from training.detector.labels import Labels
 
 # How much a box's edges count, if it isn't the detector's own.
 _BETWEEN, _PROJECTED = 0.6, 0.25
@@ -22,28 +22,6 @@ _MIN_SIDE_PX = 8
 _MIN_SHOWN = 0.7
 _MAX_HIDDEN = 0.3
 _MIN_CHANGED = 0.35
-
-
-@dataclass
-class Labels(Table):
-    """One picture's. Whatever lies outside all its boxes is background."""
-
-    boxes: Floats
-    labels: Ints
-    weights: Floats
-    """How exact the box is, up to 1. 0 if it can't be checked, so that the loss ignores it."""
-
-    @staticmethod
-    def one(box: Floats, label: int, weight: float) -> "Labels":
-        return Labels(box[None], np.array([label]), np.array([weight], float))
-
-    @staticmethod
-    def unchecked(boxes: Floats) -> "Labels":
-        return Labels(boxes, np.zeros(len(boxes), np.int64), np.zeros(len(boxes)))
-
-    @property
-    def vehicles(self) -> Floats:
-        return self.boxes[self.weights > 0]
 
 
 @dataclass(frozen=True)
@@ -64,7 +42,7 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
     labels = [
         Labels.joined(
             Labels(seen.boxes, kinds, confirmed.astype(float))[(seen.shots == index) & ~empty],
-            Labels.unchecked(shot.strays),
+            Labels.doubtful(shot.strays),
         )
         for index, shot in enumerate(lesson.shots)
     ]
@@ -76,7 +54,7 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
     sure = seen[confirmed]
     for index, box, before in in_gaps(lesson, sure):
         labelled.add((index, int(sure.vehicles[before])))
-        if not (ious(box[None], labels[index].vehicles) > _SAME_IOU).any():
+        if not (ious(box[None], labels[index].sure) > _SAME_IOU).any():
             labels[index].extend(Labels.one(box, kinds[confirmed][before], _BETWEEN))
             counts["filled in by a track"] += 1
 
@@ -109,7 +87,7 @@ def _add_projected(
     plain = bool(
         box[0, 2:].min() >= _MIN_SIDE_PX
         and areas(box)[0] > _MIN_SHOWN * areas(whole[None])[0]
-        and intersections(box, labels.vehicles).sum() < _MAX_HIDDEN * areas(box)[0]
+        and intersections(box, labels.sure).sum() < _MAX_HIDDEN * areas(box)[0]
         and changed is not None
         and changed.mean() > _MIN_CHANGED
     )

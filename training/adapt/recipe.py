@@ -7,28 +7,29 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from reid_ros.cameras.decoding import encoded_size
-from reid_ros.cameras.frame import Frame
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Bundle, Model, ModelCard, Role, load_models
-from reid_ros.models.networks.centre_point_detector import STRIDE
+from reid_ros.models.networks.pyramid_detector import STRIDE
 from reid_ros.models.preprocessing import Preprocessing
 from reid_ros.models.weights import save_model
-from reid_ros.perception.panorama import looks_down
-from training.adapt import appearance, int8
+from training import int8
+from training.adapt import appearance
 from training.adapt.backgrounds import Backgrounds
-from training.adapt.collage import Collages
 from training.adapt.comparison import compare
-from training.adapt.detector import calibrate, fit_detector
 from training.adapt.footage import fingerprint, sample_frames
 from training.adapt.identities import Identities, identities_of
-from training.adapt.labels import Labels, clean
+from training.adapt.labels import clean
 from training.adapt.settings import AdaptSettings
 from training.adapt.sightings import sightings_of
-from training.adapt.sprites import cut_sprites, draw_sprites
-from training.adapt.teacher import Shot, teach
+from training.adapt.teacher import teach
 from training.bundles import MODEL_LABELLED, copy_models
 from training.data.crops_csv import write_crops
+from training.detector.batches import Batches
+from training.detector.calibration import calibrate
+from training.detector.fitting import fit_detector, starting_network
+from training.detector.mosaic import Mosaics
+from training.detector.picture_sets import Example
+from training.detector.sprites import render_sprites
 from training.job import Job, Recipe
 from training.progress import say
 from training.tables import Table
@@ -36,30 +37,31 @@ from training.tables import Table
 _WORK = "work"
 _HELD_BACK = 1 / 7
 _MIN_BOXES = 20
-_PANORAMA_ASPECT = 16 / 9
-_TRAINING_DATA = f"One site's footage, {MODEL_LABELLED}; simulated vehicles; ImageNet weights."
+_TRAINING_DATA = f"One site's footage, {MODEL_LABELLED}; simulated vehicles; the default models."
 
 
 def _work(job: Job, settings: AdaptSettings) -> list[Table]:
     frames = sample_frames(settings)
     # A killed run resumes from its checkpoints, unless the footage has changed.
     out, job = job.out, replace(job, out=job.out / _WORK / fingerprint(frames))
-    size = _input_size(frames, settings.pixels)
+    if not frames:
+        raise InputError("none of the footage's images could be decoded.")
+    size = _input_size(settings.pixels)
     say(f"Labelling {len(frames)} images with the large detector.")
     lesson = teach(frames, size, job.device)
     seen, first = sightings_of(lesson), round(len(frames) * (1 - _HELD_BACK))
-    backgrounds = Backgrounds(lesson.shots[:first])
-    cleaned = clean(lesson, seen, backgrounds)
+    cleaned = clean(lesson, seen, Backgrounds(lesson.shots[:first]))
     learnt = seen.shots < first
     _require_traffic(*(int((cleaned.confirmed & part).sum()) for part in (learnt, ~learnt)))
 
-    say("Teaching the small detector.")
-    shots, labels = lesson.shots, cleaned.labels
+    say("Tuning the default detector.")
+    examples = [
+        Example(shot.picture, (shot.picture.shape[1], shot.picture.shape[0]), labels)
+        for shot, labels in zip(lesson.shots, cleaned.labels, strict=True)
+    ]
     models: Bundle = {}
     agreements: dict[str, float] = {}
-    models["detector"], agreements["detector"] = _detector(
-        shots, labels, first, backgrounds, size, settings, job
-    )
+    models["detector"], agreements["detector"] = _detector(examples, first, size, settings, job)
     site = identities_of(lesson, seen, cleaned.confirmed & learnt)
     identities = len({record.identity for record in site.records})
     if identities >= appearance.MIN_IDENTITIES:
@@ -96,20 +98,12 @@ def _work(job: Job, settings: AdaptSettings) -> list[Table]:
     ]
 
 
-def _input_size(frames: list[Frame], pixels: int) -> Preprocessing:
-    """In the shape of most of the pictures."""
-    aspects = [
-        _PANORAMA_ASPECT
-        if looks_down(frame.geometry)
-        else np.divide(*encoded_size(frame.encoded()))
-        for frame in frames
-        if frame.encoded
-    ]
-    if not aspects:
-        raise InputError("none of the footage's images could be decoded.")
-    aspect = float(np.median(aspects))
-    width, height = (STRIDE * round((pixels * r) ** 0.5 / STRIDE) for r in (aspect, 1 / aspect))
-    return Preprocessing(width=width, height=height)
+def _input_size(pixels: int | None) -> Preprocessing:
+    usual = load_models()["detector"].card.preprocessing
+    assert usual is not None
+    scale = (pixels / (usual.width * usual.height)) ** 0.5 if pixels else 1
+    width, height = (STRIDE * round(scale * side / STRIDE) for side in (usual.width, usual.height))
+    return usual.model_copy(update={"width": width, "height": height})
 
 
 def _require_traffic(learnt: int, held: int) -> None:
@@ -126,23 +120,16 @@ def _saved(job: Job, role: Role, card: ModelCard, network: nn.Module) -> Model:
 
 
 def _detector(
-    shots: list[Shot],
-    labels: list[Labels],
-    first: int,
-    backgrounds: Backgrounds,
-    size: Preprocessing,
-    settings: AdaptSettings,
-    job: Job,
+    examples: list[Example], first: int, size: Preprocessing, settings: AdaptSettings, job: Job
 ) -> tuple[Model, float]:
-    pictures = [shot.picture for shot in shots]
-    real = cut_sprites(shots[:first], labels[:first], backgrounds)
-    simulated = draw_sprites(settings.simulated, np.random.default_rng(job.seed))
-    collages = Collages(pictures[:first], labels[:first], real, simulated)
-    network = fit_detector(collages, size, settings.detector, job)
-    calibrate(network, size, pictures[first:], labels[first:])
-    card = ModelCard(architecture="centre_point_detector", preprocessing=size)
-    model = _saved(job, "detector", card, network)
-    return int8.quantize(model, pictures[:first], pictures[first:], int8.same_boxes)
+    network, learnt, held = starting_network({}), examples[:first], examples[first:]
+    sprites = render_sprites(settings.simulated, np.random.default_rng(job.seed))
+    batches = Batches(Mosaics([learnt], [1], size.width * size.height), sprites)
+    fit_detector(network, batches, size, settings.detector, job)
+    calibrate(network, size, held)
+    card = ModelCard(architecture="pyramid_detector", preprocessing=size)
+    seen, unseen = ([example.picture() for example in part] for part in (learnt, held))
+    return int8.quantize(_saved(job, "detector", card, network), seen, unseen, int8.same_boxes)
 
 
 def _matching(site: Identities, settings: AdaptSettings, job: Job) -> tuple[Bundle, float]:

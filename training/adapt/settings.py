@@ -18,20 +18,20 @@ class AdaptSettings(Settings):
     export: bool = False
     images: int = Field(default=720, ge=30)
     """About how many the large detector labels, of all cameras together."""
-    pixels: int = Field(default=640 * 360, ge=320 * 180, le=1920 * 1080)
-    """Of the small detector's input. More finds smaller vehicles, and takes longer."""
-    steps: PositiveInt = 3000
-    """Of the small detector. The other networks learn for a share of that."""
+    pixels: int | None = Field(default=None, ge=320 * 180, le=1920 * 1080)
+    """Of the detector's input, if not the default one's. More finds smaller vehicles."""
+    steps: PositiveInt = 600
+    """Of the detector. The other networks learn for a share of that."""
 
     @property
     def simulated(self) -> int:
         """How many vehicles are drawn, to learn from besides the site's own."""
-        return min(max(self.steps // 10, 40), 2000)
+        return min(max(self.steps // 2, 40), 2000)
 
     @property
     def detector(self) -> Schedule:
-        return Schedule(steps=self.steps, learning_rate=0.003)
+        return Schedule(steps=self.steps, learning_rate=0.0004)
 
     @property
     def embedding(self) -> Schedule:
-        return Schedule(steps=max(self.steps // 10, 20), learning_rate=0.002)
+        return Schedule(steps=max(self.steps // 2, 20), learning_rate=0.002)

@@ -1,4 +1,4 @@
-"""What the default models make of the footage."""
+"""What the large detector and fusion make of the footage."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from reid_ros.boxes import ious
 from reid_ros.cache import cache_folder
 from reid_ros.cameras.frame import Frame
 from reid_ros.fusion.moment import Moment
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.preprocessing import Preprocessing
 from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Look
@@ -51,9 +51,9 @@ class Lesson:
 
 def teach(frames: Sequence[Frame], size: Preprocessing, device: Device) -> Lesson:
     """The large detector's boxes are cached, so that another try needn't wait for them."""
-    models = load_models()
+    models = load_models(LARGE)
     pipeline = Pipeline(Settings(device=device), models)
-    perception, small = pipeline.perception, Viewer((size.width, size.height))
+    perception, small = pipeline.perception, Viewer(size)
     assert perception is not None
     path = cache_folder() / f"boxes_{models['detector'].hash}_{fingerprint(frames)}.safetensors"
     if not path.exists():
@@ -68,8 +68,8 @@ def teach(frames: Sequence[Frame], size: Preprocessing, device: Device) -> Lesso
             boxes[ious(report.detections.boxes, found.boxes).argmax(1)] if len(found) else boxes
         )
         strays = seen.boxes[ious(seen.boxes, reported).max(1, initial=0) < 0.8]
-        scale = np.tile(np.divide((size.width, size.height), view.size), 2)
         picture = size.batch([cast(Pixels, small.views([frame])[0].picture)])[0]
+        scale = np.tile(np.divide(picture.shape[1::-1], view.size), 2)
         shots.append(
             Shot(frame, report, picture, reported * scale, strays * scale, bool(view.panorama))
         )

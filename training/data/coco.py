@@ -33,6 +33,7 @@ class _Annotation(BaseModel):
     image_id: int
     category_id: int
     bbox: tuple[float, float, float, float]
+    iscrowd: bool = False
 
 
 class _File(BaseModel):
@@ -75,11 +76,15 @@ def write_coco(folder: Path, records: Sequence[Record]) -> None:
         draft.write_text(json.dumps(content, indent=1) + "\n")
 
 
-def _records(file: Path, root: Path) -> list[Record]:
+def read_annotations(file: Path) -> _File:
     try:
-        content = _File.model_validate_json(file.read_bytes())
+        return _File.model_validate_json(file.read_bytes())
     except ValidationError as error:
         raise invalid(file, error) from None
+
+
+def _records(file: Path, root: Path) -> list[Record]:
+    content = read_annotations(file)
     names = {category.id: category.name.lower() for category in content.categories}
     glass = {number: name for number, name in names.items() if name in _VIEWPOINT_OF}
     if not glass:

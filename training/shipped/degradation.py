@@ -9,7 +9,7 @@ from reid_ros.arrays import Floats, Pixels
 from reid_ros.boxes import corners, from_corners
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
-_GRAIN = np.random.default_rng(0).normal(0, 1, (512, 512, 3)).astype(np.float32)
+_GRAIN = np.random.default_rng(0).normal(0, 1, (640, 640, 3)).astype(np.float32)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,10 @@
 """Fits and scores every model of the shipped bundle but the detector."""
 
-import copy
-
 import numpy as np
 from torch import nn
 
 from reid_ros.models.bundle import Model, ModelCard, Role, read_bundle
-from training.bundles import add_model
+from training.bundles import add_model, halved
 from training.features import torch_describer
 from training.job import Job, Recipe
 from training.shipped import coarse, fine, fine_scores, pair_scores
@@ -27,7 +25,7 @@ _TRAINING_DATA = (
 
 def _work(job: Job, settings: ShippedSettings) -> list[Table]:
     def save(role: Role, card: ModelCard, network: nn.Module, figures: dict[str, float]) -> Model:
-        return add_model(job.out, role, card, _halved(network), _TRAINING_DATA, figures)
+        return add_model(job.out, role, card, halved(network), _TRAINING_DATA, figures)
 
     sources = read_sources(job.data)
     bodies = photograph_bodies(settings.vehicles, 6, np.random.default_rng([job.seed, 1]))
@@ -53,7 +51,7 @@ def _work(job: Job, settings: ShippedSettings) -> list[Table]:
         architecture="siamese_head",
         options={"width": coarse.CARD.options["width"]},
         embedding=saved["embedding"].hash,
-        thresholds=shipped.thresholds,
+        thresholds=shipped.thresholds | {"symmetric": 1},
     )
     save(
         "matcher",
@@ -62,15 +60,6 @@ def _work(job: Job, settings: ShippedSettings) -> list[Table]:
         _figures(pairs, pair_scores.FOLDS, "AP, crops", "AP, tracks"),
     )
     return [pairs, angles, ranking, glass]
-
-
-def _halved(network: nn.Module) -> nn.Module:
-    """A copy for the disk. Batch norms keep their digits, since their variances may not fit."""
-    small = copy.deepcopy(network)
-    for layer in small.modules():
-        if isinstance(layer, nn.Conv2d | nn.Linear):
-            layer.half()
-    return small
 
 
 def _figures(table: Table, row: str, *columns: str) -> dict[str, float]:

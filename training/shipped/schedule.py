@@ -20,7 +20,7 @@ class Schedule(Settings):
     steps: PositiveInt
     """How many batches to learn from."""
     learning_rate: PositiveFloat
-    """AdamW's, at its peak. It warms up, and then falls to zero."""
+    """At its peak. It warms up, and then falls to zero."""
 
 
 def fit_on_draws(
@@ -30,13 +30,14 @@ def fit_on_draws(
     schedule: Schedule,
     job: Job,
     stage: str,
+    optimizer: Callable[..., torch.optim.Optimizer] = torch.optim.AdamW,
 ) -> None:
     """Fits the network to freshly drawn batches."""
     epochs = math.ceil(schedule.steps / _STEPS_PER_EPOCH)
     network.to(job.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     task = Task(
         network,
-        torch.optim.AdamW(network.parameters(), schedule.learning_rate, weight_decay=0.03),
+        optimizer(network.parameters(), schedule.learning_rate, weight_decay=0.03),
         plan=lambda _: range(schedule.steps // epochs),
         load=lambda _, rng: draw(rng),
         loss=loss,

@@ -53,11 +53,11 @@ def photograph_twins(pairs: int, views: int, rng: np.random.Generator) -> Views:
 
 
 def photograph_on_black_and_white(
-    design: Design, size_px: float, rng: np.random.Generator
+    design: Design, size_px: float, elevation: float, rng: np.random.Generator
 ) -> tuple[Pixels, Pixels, Floats]:
     """The two pictures, whose difference tells what it and its shadow cover, and its box."""
     bearing = rng.uniform(-np.pi, np.pi)
-    camera, lens, size, _ = _framed(design, bearing, size_px, rng)
+    camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
     width, height = (size * (1 + 2 * _MARGIN)).astype(int)
     light = _random_light(bearing, rng)
     black, white = (np.full((height, width, 3), level, np.uint8) for level in (0, 255))
@@ -101,11 +101,10 @@ def _direction(bearing: float, elevation: float) -> Floats:
 
 
 def _framed(
-    design: Design, bearing: float, size_px: float, rng: np.random.Generator
-) -> tuple[Pose, Lens, Floats, float]:
-    """A camera and its lens, the size of the vehicle's box in its picture, and its elevation."""
-    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
-    distance = design.length_m * 0.9 + 1 + 25 * rng.random() ** 1.5 * (1 - elevation)
+    design: Design, bearing: float, elevation: float, size_px: float, rng: np.random.Generator
+) -> tuple[Pose, Lens, Floats]:
+    """A camera and its lens, and the size of the vehicle's box in its picture."""
+    distance = design.length_m * 0.9 + 1 + 25 * rng.random() ** 1.5 * abs(1 - elevation)
     centre = np.array([0, 0, design.height_m / 2])
     camera = looking(centre + distance * _direction(bearing, elevation), centre)
     # Towards the edge of a wide picture from above, vehicles lean.
@@ -115,7 +114,7 @@ def _framed(
     size = np.ptp(outline, axis=0) * focal
     x, y = _MARGIN * size - outline.min(0) * focal
     lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]))
-    return camera, lens, size, elevation
+    return camera, lens, size
 
 
 def _shoot(
@@ -125,7 +124,8 @@ def _shoot(
     neighbour: Design | None,
     rng: np.random.Generator,
 ) -> Shot:
-    camera, lens, size, elevation = _framed(design, bearing, size_px, rng)
+    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
+    camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
     picture = _road((size * (1 + 2 * _MARGIN)).astype(int).tolist(), elevation, rng)
     light = _random_light(bearing, rng)
     vehicles = [(design, IDENTITY)]

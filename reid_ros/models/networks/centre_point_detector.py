@@ -1,21 +1,16 @@
-"""A small detector for one site: it marks vehicles' centres, and measures each box from there."""
+"""The detector of bundles that release 0.1 adapted to a site. It knows motor vehicles only."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reid_ros.labels import LABELS
+from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.models.mobile_trunk import WIDTHS, mobile_trunk
+from reid_ros.models.networks.pyramid_detector import STRIDE, cell_boxes, conv_block
 
-STRIDE = 8
 _STAGES = 4
 _QUERIES = 100
 _FINE, _COARSE = 48, 64
-
-
-def _block(inputs: int, outputs: int, kernel: int = 3, stride: int = 1) -> nn.Sequential:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
 
 
 class Maps(nn.Module):
@@ -25,22 +20,22 @@ class Maps(nn.Module):
     top, right and bottom, and the labels' logits.
     """
 
-    def __init__(self, pretrained: bool) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.trunk = mobile_trunk(_STAGES, pretrained)
+        self.trunk = mobile_trunk(_STAGES)
         # These gates average over the whole picture, which differs from the pieces it learns on.
         for block in self.trunk[3].children():
             block.se = nn.Identity()
-        self.narrow = _block(WIDTHS[4], _COARSE, 1)
+        self.narrow = conv_block(WIDTHS[4], _COARSE, 1)
         self.context = nn.Sequential(
-            _block(_COARSE, _COARSE, stride=2), _block(_COARSE, _COARSE), _block(_COARSE, _COARSE)
+            conv_block(_COARSE, _COARSE, stride=2),
+            conv_block(_COARSE, _COARSE),
+            conv_block(_COARSE, _COARSE),
         )
-        self.coarse = _block(_COARSE, _FINE)
-        self.lateral = _block(WIDTHS[3], _FINE, 1)
-        self.fine = _block(_FINE, _FINE)
-        self.output = nn.Conv2d(_FINE, 5 + len(LABELS), 1)
-        nn.init.normal_(self.output.weight, std=0.01)
-        self.output.bias = nn.Parameter(torch.tensor([-4.0, *[0.5] * 4, *[0.0] * len(LABELS)]))
+        self.coarse = conv_block(_COARSE, _FINE)
+        self.lateral = conv_block(WIDTHS[3], _FINE, 1)
+        self.fine = conv_block(_FINE, _FINE)
+        self.output = nn.Conv2d(_FINE, 5 + len(MOTOR_VEHICLES), 1)
 
     def forward(self, pictures: Tensor) -> Tensor:
         fine = self.trunk[:4](pictures)
@@ -49,14 +44,6 @@ class Maps(nn.Module):
         fine = self.lateral(fine) + functional.interpolate(self.coarse(coarse), fine.shape[2:])
         maps: Tensor = self.output(self.fine(fine))
         return maps
-
-
-def cell_boxes(maps: Tensor) -> Tensor:
-    """(N, 4, rows, columns) the left, top, right and bottom of each cell's box, in pixels."""
-    rows, columns = (torch.arange(side, device=maps.device) + 0.5 for side in maps.shape[2:])
-    middles = torch.stack(torch.meshgrid(columns, rows, indexing="xy"))
-    reach = maps[:, 1:5].clamp(max=6).exp()
-    return STRIDE * torch.cat([middles - reach[:, :2], middles + reach[:, 2:]], dim=1)
 
 
 class Peaks(nn.Module):
@@ -93,9 +80,9 @@ class Peaks(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, pretrained: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.maps = Maps(pretrained)
+        self.maps = Maps()
         self.peaks = Peaks()
 
     def forward(self, pictures: Tensor) -> Tensor:

@@ -1,54 +1,48 @@
 """A detector from the Hugging Face hub, or from a folder in its format."""
 
-from functools import partial
-from typing import Any
-
 import torch
 from torch import Tensor, nn
 from transformers import AutoModelForObjectDetection, logging
 
 from reid_ros.errors import InputError
-from reid_ros.labels import LABELS
+from reid_ros.labels import LABELS, label_of
+from reid_ros.models.hub import pretrained_folder
 
-_SYNONYMS = {"motorbike": "motorcycle"}
 
-
-def _pretrained(name: str) -> Any:
-    """From the cache if it is there, since asking the hub for news would wait for the network."""
-    load = partial(
-        AutoModelForObjectDetection.from_pretrained,
-        name,
-        use_safetensors=True,
-        trust_remote_code=False,
-    )
-    try:
-        return load(local_files_only=True)
-    except OSError:
-        return load()
+def _thaw_batch_norms(module: nn.Module) -> None:
+    """Puts torch's own in place of the frozen ones, which turn half precision back into floats."""
+    for name, child in module.named_children():
+        if type(child).__name__.endswith("FrozenBatchNorm2d"):
+            state = child.state_dict()
+            norm = nn.BatchNorm2d(len(state["weight"])).eval()
+            norm.load_state_dict(state, strict=False)
+            setattr(module, name, norm)
+        else:
+            _thaw_batch_norms(child)
 
 
 class Network(nn.Module):
-    """Pictures to (N, queries, 8): a box's centre and size from 0 to 1, and each label's score."""
+    """Pictures to (N, queries, 10): a box's centre and size from 0 to 1, and each label's score."""
 
     selection: Tensor
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, revision: str | None = None) -> None:
         super().__init__()
         logging.set_verbosity_error()
         logging.disable_progress_bar()
         try:
-            self.detector = _pretrained(name)
+            self.detector = AutoModelForObjectDetection.from_pretrained(
+                pretrained_folder(name, revision), use_safetensors=True, trust_remote_code=False
+            )
         except (OSError, ValueError) as error:
-            raise InputError(
-                f"the detector '{name}' can't be loaded. Its first use needs the network, "
-                "so for an offline site run `reid fetch` beforehand. "
-                f"({str(error).splitlines()[0]})"
-            ) from None
+            cause = str(error).splitlines()[0]
+            raise InputError(f"the detector '{name}' can't be loaded. ({cause})") from None
+        _thaw_batch_norms(self.detector)
         classes = self.detector.config.id2label
         selection = torch.zeros(len(classes), len(LABELS))
         for index, class_name in classes.items():
-            if (label := _SYNONYMS.get(class_name.lower(), class_name.lower())) in LABELS:
-                selection[int(index), LABELS.index(label)] = 1
+            if (label := label_of(class_name)) is not None:
+                selection[int(index), label] = 1
         if not selection.any():
             raise InputError(f"the detector '{name}' knows none of: {', '.join(LABELS)}.")
         self.register_buffer("selection", selection, persistent=False)

@@ -6,6 +6,7 @@ const FIGURES = {
   box_recall: ["Box recall", "Labelled boxes that were published"],
   box_precision: ["Box precision", "Published boxes that have a label"],
   idf1: ["IDF1", "Ids that hold over all cameras and all time"],
+  ids_per_vehicle: ["Ids per vehicle", "The ids that a labelled vehicle gets, on average. 1 is right"],
   hota: ["HOTA", "Detection and identity, in balance"],
   mota: ["MOTA", "1 less the misses, false boxes and id switches"],
   list_recall: ["List recall", "True vehicles with a listed one within 3 m"],

@@ -1,0 +1,1 @@
+"""Fits the default detector: to street pictures, or further to one site."""

@@ -1,0 +1,47 @@
+"""Draws the detector's training batches."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reid_ros.arrays import Floats32, Pixels
+from reid_ros.boxes import corners
+from training.detector.conditions import in_random_conditions
+from training.detector.distractors import add_caption, add_distractor, add_pole
+from training.detector.labels import Labels
+from training.detector.mosaic import Mosaics
+from training.detector.sprites import Sprite, paste
+
+# Count, width and height. Small pictures are more varied, and only large ones hold a near lorry.
+_SHAPES = (16, 320, 224), (5, 576, 384)
+_LARGE_SHARE = 0.2
+_WITH_SPRITES = 0.2
+
+
+@dataclass(frozen=True)
+class Batches:
+    mosaics: Mosaics
+    sprites: Sequence[Sprite]
+
+    def draw(self, rng: np.random.Generator) -> tuple[Pixels, Floats32]:
+        """The pictures, and their targets as `detection_loss` reads them."""
+        count, width, height = _SHAPES[rng.random() < _LARGE_SHARE]
+        pictures, labels = zip(*(self._one(width, height, rng) for _ in range(count)), strict=True)
+        every = Labels.joined(*labels)
+        owners = np.repeat(np.arange(count), [len(each) for each in labels])
+        targets = np.column_stack([owners, corners(every.boxes), every.labels, every.weights])
+        return np.array(pictures), targets.astype(np.float32)
+
+    def _one(self, width: int, height: int, rng: np.random.Generator) -> tuple[Pixels, Labels]:
+        picture, labels = self.mosaics.draw(width, height, rng)
+        for _ in range(rng.poisson(1.0)):
+            add_distractor(picture, labels, rng)
+        if self.sprites and rng.random() < _WITH_SPRITES:
+            for index in rng.integers(len(self.sprites), size=rng.integers(1, 5)):
+                paste(picture, labels, self.sprites[index], rng)
+        if rng.random() < 0.2:
+            add_pole(picture, rng)
+        if rng.random() < 0.1:
+            add_caption(picture, rng)
+        return in_random_conditions(picture, rng), labels

@@ -1,0 +1,120 @@
+"""Draws what detectors mistake for road users: arrows, lamp heads, shadows and captions."""
+
+import string
+from collections.abc import Callable
+
+import cv2
+import numpy as np
+
+from reid_ros.arrays import Floats, Pixels
+from reid_ros.boxes import areas, intersections
+from training.detector.labels import Labels
+
+_SIDE = 96
+_MAX_COVERED = 0.2
+_CHARACTERS = list(string.ascii_uppercase + string.ascii_lowercase + 3 * string.digits + " :-/")
+
+Shape = Callable[[np.random.Generator], Pixels]
+"""Gives (_SIDE, _SIDE, 4) colour times opacity, and opacity."""
+
+
+def _blank() -> Pixels:
+    return np.zeros((_SIDE, _SIDE, 4), np.uint8)
+
+
+def _paint(rng: np.random.Generator) -> list[float]:
+    colour = np.array((255, 255, 255) if rng.random() < 0.85 else (60, 200, 235))
+    return [*(colour * rng.uniform(0.75, 1)), 255]
+
+
+def _fill(layers: Pixels, outline: Floats, colour: list[float]) -> None:
+    cv2.fillPoly(layers, [outline.astype(np.int32)], colour, cv2.LINE_AA)
+
+
+def _arrow(rng: np.random.Generator) -> Pixels:
+    """Straight, bent or forked."""
+    layers, paint, thickness = _blank(), _paint(rng), int(rng.integers(4, 13))
+    fork = np.array([48, rng.uniform(45, 65)])
+    cv2.line(layers, (48, 92), fork.astype(int).tolist(), paint, thickness, cv2.LINE_AA)
+    for bend in rng.choice((-1.1, 0, 1.1), rng.integers(1, 3), replace=False):
+        ahead, aside = np.array([[np.sin(bend), -np.cos(bend)], [np.cos(bend), np.sin(bend)]])
+        neck, half = fork + ahead * rng.uniform(15, 24), thickness / 2 + rng.uniform(6, 14)
+        ends = np.array([fork, neck], int).tolist()
+        cv2.line(layers, ends[0], ends[1], paint, thickness, cv2.LINE_AA)
+        _fill(layers, neck + np.array([aside * half, ahead * 22, -aside * half]), paint)
+    return layers
+
+
+def _markings(rng: np.random.Generator) -> Pixels:
+    """A crossing's stripes, a give-way line's teeth, or a word."""
+    layers, paint, count = _blank(), _paint(rng), int(rng.integers(1, 6))
+    if rng.random() < 0.3:
+        word = "".join(rng.choice(list(string.ascii_uppercase), 4))
+        cv2.putText(layers, word, (2, 60), cv2.FONT_HERSHEY_SIMPLEX, 1.1, paint, 4, cv2.LINE_AA)
+        return layers
+    step, taper = _SIDE / count, rng.choice((0, 0.3))
+    bar = np.array([[0.2, 20], [0.8, 20], [0.8 - taper, 76], [0.2 + taper, 76]]) * (step, 1)
+    for index in range(count):
+        _fill(layers, bar + np.array([index * step, 0]), paint)
+    return layers
+
+
+def _fixture(rng: np.random.Generator) -> Pixels:
+    """A lamp head, a signal or a sign, on its arm."""
+    layers = _blank()
+    colour = rng.uniform(20, 240) + rng.normal(0, rng.choice((4, 40), p=(0.8, 0.2)), 3)
+    arm = [*(colour * rng.uniform(0.5, 1)), 255]
+    cv2.line(layers, (48, 48), (96, int(rng.integers(30, 70))), arm, int(rng.integers(2, 8)))
+    angles, squareness = np.linspace(0, 2 * np.pi, 32), rng.uniform(0.2, 1)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    outline = np.sign(circle) * np.abs(circle) ** squareness * rng.uniform((16, 8), (32, 18))
+    for shrink in (1, rng.uniform(0.6, 1), rng.uniform(0, 0.5)):
+        middle = (36, 48) + (1 - shrink) * rng.normal(0, 7, 2)
+        _fill(layers, middle + shrink * outline, [*(colour * rng.uniform(0.6, 1.25)), 255])
+    return layers
+
+
+def _shadow(rng: np.random.Generator) -> Pixels:
+    """Or a stain, a patch of tar or a manhole."""
+    layers = _blank()
+    for _ in range(rng.integers(1, 4)):
+        outline = cv2.convexHull(rng.uniform(10, 86, (rng.integers(4, 12), 2)).astype(np.int32))
+        _fill(layers, np.reshape(outline, (-1, 2)), [8, 4, 0, 170])
+    return np.asarray(cv2.GaussianBlur(layers, (0, 0), rng.uniform(0.5, 3)), np.uint8)
+
+
+_SHAPES: tuple[Shape, ...] = (_arrow, _arrow, _markings, _fixture, _fixture, _shadow)
+
+
+def add_distractor(picture: Pixels, labels: Labels, rng: np.random.Generator) -> None:
+    """At any size and angle, but where it hides no road user."""
+    side = min(int(np.exp(rng.uniform(np.log(24), np.log(170)))), *picture.shape[:2])
+    top, left = rng.integers(np.subtract(picture.shape[:2], side - 1))
+    covered = intersections(np.array([[left, top, side, side]], float), labels.sure)
+    if (covered > _MAX_COVERED * areas(labels.sure)).any():
+        return
+    warp = cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), rng.uniform(0, 360), side / _SIDE * 0.85)
+    warp[:, 2] -= _SIDE / 2
+    # The road is seen at a slant.
+    warp[1] *= rng.uniform(0.35, 1)
+    warp[:, 2] += side / 2
+    layers = cv2.warpAffine(_SHAPES[rng.integers(len(_SHAPES))](rng), warp, (side, side))
+    soft = cv2.GaussianBlur(layers, (0, 0), rng.uniform(0.4, 1.2)) * np.float32(rng.uniform(0.6, 1))
+    target = picture[top : top + side, left : left + side]
+    target[:] = (soft[..., :3] + (1 - soft[..., 3:] / 255) * target).clip(0, 255)
+
+
+def add_caption(picture: Pixels, rng: np.random.Generator) -> None:
+    text = "".join(rng.choice(_CHARACTERS, rng.integers(4, 24)))
+    place = rng.integers((-40, 8), picture.shape[1::-1]).tolist()
+    font, scale, level = int(rng.integers(5)), rng.uniform(0.3, 0.8), rng.choice((0.0, 255.0))
+    if rng.random() < 0.5:
+        cv2.putText(picture, text, place, font, scale, (255 - level,) * 3, 3, cv2.LINE_AA)
+    cv2.putText(picture, text, place, font, scale, (level,) * 3, 1, cv2.LINE_AA)
+
+
+def add_pole(picture: Pixels, rng: np.random.Generator) -> None:
+    """Or a wire. A vehicle behind it is still one vehicle."""
+    ends = (rng.uniform(-0.2, 1.2, (2, 2)) * picture.shape[1::-1]).astype(int).tolist()
+    colour = (rng.uniform(20, 220) + rng.normal(0, 8, 3)).tolist()
+    cv2.line(picture, ends[0], ends[1], colour, int(rng.integers(1, 7)), cv2.LINE_AA)
