@@ -22,7 +22,7 @@ from reid_ros.recordings.bag import Bag
 from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import LIST, REPORT
 
-_RATES = (1, 1.25, 1.5, 2)
+_RATES = (1, 2, 4)
 _NODES = ("perception", "fusion", "viewer")
 
 
@@ -69,10 +69,9 @@ def time_nodes(inputs: Inputs, models: Path) -> None:
     print("| models | images | rate | dropped | delay, median and p95 | idf1 | memory | CPU |")
     print("| --- " * 8 + "|")
     rclpy.init()
-    _play(inputs, models, "small", 1)
     for rate in _RATES:
-        _play(inputs, models, "large", rate)
-    _play(inputs, None, "large", 1)
+        _play(inputs, None, "large", rate)
+    _play(inputs, models, "large", 1)
     rclpy.shutdown()
     print()
 

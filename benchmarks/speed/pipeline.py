@@ -17,8 +17,8 @@ def time_pipeline(inputs: Inputs, models: Path, peers_python: Path) -> None:
     print(f"| models | images | {' | '.join(_STAGES)} | peer | ratio | first list | whole |")
     print("| --- " * (len(_STAGES) + 6) + "|")
     cases: list[tuple[str, list[str], str]] = [
+        ("default", [], "yolo_openvino"),
         ("adapted", ["--models", str(models)], "yolo_openvino"),
-        ("default", [], "plain"),
     ]
     for name, options, peer in cases:
         first_s = _first_list_s(inputs.bags["small"], options, inputs.work / f"first_{name}")

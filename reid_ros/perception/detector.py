@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from reid_ros.arrays import Floats32
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import ALL_CORES, Cores, Device, load_runner
 from reid_ros.perception.suppression import detections_of
@@ -25,7 +26,7 @@ class Detector:
         alike = defaultdict(list)
         for row, view in enumerate(views):
             alike[self.size.fitted(view.picture.shape)].append(row)
-        outputs = {}
+        outputs: dict[int, Floats32] = {}
         for rows in alike.values():
             batch = self._runner.on_pictures([views[row].picture for row in rows])
             outputs.update(zip(rows, batch, strict=True))

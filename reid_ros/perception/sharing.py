@@ -8,7 +8,7 @@ from reid_ros.prefetch import core_count
 
 # More images side by side would cost memory, and wait for the one thread that describes them.
 _MAX_STREAMS = 4
-_SMALL_DETECTOR_PX = 400_000
+_SMALL_DETECTOR_PX = 550_000
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from reid_ros.cameras.topics import is_rectified
 from reid_ros.errors import InputError
 from reid_ros.labels import label_of
 from reid_ros.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.perception.suppression import with_riders
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.report import Detections
 
@@ -42,7 +43,7 @@ def box_frame_of(
         raise InputError(f"{topic} has a score that is not between 0 and 1.")
     table = table[np.isfinite(table).all(axis=1) & (table[:, 2:4] > 0).all(axis=1)]
     table[:, :2] -= table[:, 2:4] / 2
-    found = Detections(table[:, :4], table[:, 4], table[:, 5].astype(np.int64))
+    found = with_riders(Detections(table[:, :4], table[:, 4], table[:, 5].astype(np.int64)))
     stamp = stamp_ns(message.header.stamp) or arrival_ns
     geometry = site.geometry(camera, stamp, message.header.frame_id, is_rectified(topic))
     return BoxFrame(camera, stamp, geometry, found, arrival_ns - stamp)

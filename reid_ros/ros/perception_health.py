@@ -76,8 +76,8 @@ class CameraWatch:
         if rates["dropped"]:
             status.warnings.append(
                 f"Dropping {rates['dropped']:.1f} of {rates['received']:.1f} frames a second, "
-                f"since the {device} can't keep up. Fit a faster detector with `reid adapt`, lower "
-                "the cameras' rate, spread them over machines, or use a GPU."
+                f"since the {device} can't keep up. Lower the cameras' rate, spread them over "
+                "machines, use a GPU, or fit a smaller detector with `reid adapt --pixels`."
             )
         if rates["lost"]:
             status.warnings.append(

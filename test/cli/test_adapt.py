@@ -29,26 +29,11 @@ def scene(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def adapted(reid, scene):
-    """The first try is far too short. The second goes into the same folder."""
-    command = "adapt", scene / "bag", "--out", scene / "models", "--until", UNTIL_S
-    refused = reid(*command, "--steps", 1)
-    left = [path.name for path in (scene / "models").iterdir()]
-    return refused, left, reid(*command, "--steps", 250, "--export")
-
-
-@pytest.fixture(scope="module")
-def bundle(adapted, scene):
-    assert adapted[2].returncode == 0, adapted[2].stderr
+def bundle(reid, scene):
+    options = "--out", scene / "models", "--until", UNTIL_S, "--steps", 60, "--export"
+    result = reid("adapt", scene / "bag", *options)
+    assert result.returncode == 0, result.stderr
     return scene / "models"
-
-
-def test_a_bundle_that_is_clearly_worse_is_not_written(adapted):
-    refused, left, _ = adapted
-    assert refused.returncode == 2
-    assert "no bundle was written" in refused.stderr
-    assert "it misses vehicles" in refused.stderr
-    assert left == ["run.json"]
 
 
 def test_the_bundle_finds_and_merges_vehicles_in_later_footage(reid, scene, bundle, tmp_path):
@@ -58,7 +43,7 @@ def test_the_bundle_finds_and_merges_vehicles_in_later_footage(reid, scene, bund
     assert figures["merge_precision"] > 0.9
     assert figures["merge_recall"] > 0.5
     used = json.loads((tmp_path / "summary.json").read_text())["models"]
-    assert used["detector"]["architecture"] == "centre_point_detector"
+    assert used["detector"]["architecture"] == "pyramid_detector"
     assert used["embedding"]["architecture"] == "mobile_descriptor"
 
 

@@ -47,6 +47,7 @@ def test_a_case_worked_by_hand(scene):
         "true_pairs": 2,
         "labelled_pairs": 2,
         "idf1": 0.6,
+        "ids_per_vehicle": 1.5,
         "mota": 0.4,
         "list_recall": 0.6667,
         "list_precision": 0.6667,

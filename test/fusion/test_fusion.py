@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
 from reid_ros.report import Descriptors
 
@@ -204,3 +205,12 @@ def test_a_clock_that_is_hours_off_is_named_and_disturbs_nobody(make_road, caplo
     assert ids_by_camera(moment) == {"north": [1], "south": [1]}
     assert abs(moment.stamp_ns - south.stamp_ns) < 10**8
     assert "north: its stamps are +7200 s" in caplog.text
+
+
+def test_a_pedestrian_is_never_merged_into_a_vehicle_at_the_same_place(make_road):
+    road = make_road()
+    for _ in range(20):
+        car, person = (road.report(name, [(0, 0)]) for name in road.poses)
+        walking = replace(person.detections, labels=np.array([LABELS.index("pedestrian")]))
+        moment = road.send([car, replace(person, detections=walking)])
+    assert sorted(LABELS[label] for label in moment.vehicles.labels) == ["car", "pedestrian"]

@@ -6,9 +6,11 @@ from sensor_msgs.msg import CompressedImage
 
 from reid_ros.cameras.frame import frame_of
 from reid_ros.cameras.site import Site
+from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
 from reid_ros.perception.perception import Perception
 from reid_ros.recordings.bag import Bag
+from reid_ros.report import Detections
 from reid_ros.settings import Settings
 
 
@@ -34,3 +36,12 @@ def test_a_corrupt_frame_is_counted_and_skipped(perception):
     frame = frame_of("/broken/image_raw/compressed", CompressedImage(data=b"noise"), 1, Site())
     assert perception.process([frame]) == []
     assert perception.corrupt == {"broken": 1}
+
+
+def test_people_get_no_descriptors(perception, rendered_scene):
+    [look] = perception.look([replace(next(Bag(rendered_scene / "bag").frames()), camera="people")])
+    boxes = np.array([[100.0 * label, 300, 90, 120] for label in range(len(LABELS))])
+    seen = Detections(boxes, np.full(len(LABELS), 0.9), np.arange(len(LABELS)))
+    [report] = perception.report([replace(look, seen=seen)])
+    described = [LABELS[label] for label in report.detections.labels[report.coarse.stamps_ns > 0]]
+    assert described == ["car", "truck", "bus", "motorcycle"]

@@ -48,11 +48,12 @@ def read(tmp_path, detections, store=None, cameras=("north",)):
 
 def test_a_bags_boxes_are_read_by_name_or_number_and_others_are_dropped(tmp_path):
     guesses = [[("Car", 0.9)], [("person", 0.9)], [("2", 0.2), ("7", 0.6)], [], [("0", 0.8)]]
+    guesses += [[("dog", 0.9)], [("9", 0.9)]]
     frame = read(tmp_path, [jazzy(*guess) for guess in guesses])
     assert (frame.camera, frame.stamp_ns, frame.arrival_ns) == ("north", 10**9, 10**9 + 5)
-    assert frame.detections.boxes.tolist() == [[80, 40, 40, 20]] * 2
-    assert frame.detections.scores.tolist() == [0.9, 0.6]
-    assert frame.detections.labels.tolist() == [0, 1]
+    assert frame.detections.boxes.tolist() == [[80, 40, 40, 20]] * 4
+    assert frame.detections.scores.tolist() == [0.9, 0.9, 0.6, 0.8]
+    assert frame.detections.labels.tolist() == [0, 4, 1, 4]
 
 
 def test_the_layout_from_before_humble_is_read(tmp_path):

@@ -235,8 +235,17 @@ def test_boxes_from_another_detector_become_reports_and_load_no_network(running,
     assert (row.box.x, row.box.y, row.box.width, row.label.value) == (80, 40, 40, row.label.BUS)
 
 
-def test_under_overload_each_camera_gets_its_share_of_fresh_frames(camera, probe, picture):
-    busy, image = [camera(f"busy{index}").found() for index in range(3)], compressed(picture)
+@pytest.fixture
+def slow_perception(running):
+    options = ["-r", "__ns:=/slow_site", "-p", "topics:=/slow/*", "-p", "device:=cpu"]
+    with running("reid_ros.ros.perception_node", "--ros-args", *options, "-p", "models:=large"):
+        yield
+
+
+@pytest.mark.usefixtures("slow_perception")
+def test_under_overload_each_camera_gets_its_share_of_fresh_frames(probe, picture):
+    busy = [Camera(probe, f"busy{index}", rig="slow").found() for index in range(3)]
+    image = compressed(picture)
     sent = [[] for _ in busy]
 
     def send():
@@ -246,7 +255,7 @@ def test_under_overload_each_camera_gets_its_share_of_fresh_frames(camera, probe
 
     probe.node.create_timer(0.05, send)
     probe.until(lambda: min(len(each.reports) for each in busy) >= 4, seconds=300)
-    status = busy[0].status("can't keep up")
+    status = probe.status("/slow_site/perception: slow/busy0", "can't keep up")
     assert "reid adapt" in status.message
     assert int(status.values["dropped"]) > 0
     counts = [len(each.reports) for each in busy]

@@ -1,12 +1,12 @@
 """Draws the detector's training batches."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from reid_ros.arrays import Floats32, Pixels
 from reid_ros.boxes import corners
+from reid_ros.labels import PEDESTRIAN
 from training.detector.conditions import in_random_conditions
 from training.detector.distractors import add_caption, add_distractor, add_pole
 from training.detector.labels import Labels
@@ -16,13 +16,13 @@ from training.detector.sprites import Sprite, paste
 # Count, width and height. Small pictures are more varied, and only large ones hold a near lorry.
 _SHAPES = (16, 320, 224), (5, 576, 384)
 _LARGE_SHARE = 0.2
-_WITH_SPRITES = 0.2
+_WITH_SPRITES = 0.38
 
 
-@dataclass(frozen=True)
 class Batches:
-    mosaics: Mosaics
-    sprites: Sequence[Sprite]
+    def __init__(self, mosaics: Mosaics, sprites: Sequence[Sprite]) -> None:
+        self._mosaics, self._vehicles = mosaics, [s for s in sprites if s.label != PEDESTRIAN]
+        self._people = [sprite for sprite in sprites if sprite.label == PEDESTRIAN]
 
     def draw(self, rng: np.random.Generator) -> tuple[Pixels, Floats32]:
         """The pictures, and their targets as `detection_loss` reads them."""
@@ -34,12 +34,13 @@ class Batches:
         return np.array(pictures), targets.astype(np.float32)
 
     def _one(self, width: int, height: int, rng: np.random.Generator) -> tuple[Pixels, Labels]:
-        picture, labels = self.mosaics.draw(width, height, rng)
-        for _ in range(rng.poisson(1.0)):
+        picture, labels = self._mosaics.draw(width, height, rng)
+        for _ in range(rng.poisson(1.3)):
             add_distractor(picture, labels, rng)
-        if self.sprites and rng.random() < _WITH_SPRITES:
-            for index in rng.integers(len(self.sprites), size=rng.integers(1, 5)):
-                paste(picture, labels, self.sprites[index], rng)
+        for sprites in (self._vehicles, self._people):
+            if sprites and rng.random() < _WITH_SPRITES:
+                for index in rng.integers(len(sprites), size=rng.integers(1, 4)):
+                    paste(picture, labels, sprites[index], rng)
         if rng.random() < 0.2:
             add_pole(picture, rng)
         if rng.random() < 0.1:

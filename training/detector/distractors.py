@@ -1,4 +1,4 @@
-"""Draws what detectors mistake for road users: arrows, lamp heads, shadows and captions."""
+"""Draws what detectors mistake for road users: arrows, signs, lamps, shadows and captions."""
 
 import string
 from collections.abc import Callable
@@ -74,6 +74,22 @@ def _fixture(rng: np.random.Generator) -> Pixels:
     return layers
 
 
+def _emblem(rng: np.random.Generator) -> Pixels:
+    """A road sign, a logo, or a speed limit that is painted on the road."""
+    layers, corners = _blank(), int(rng.choice((3, 4, 8, 32, 32)))
+    angles = (np.arange(corners) + 0.5) * 2 * np.pi / corners
+    outline = 44 * np.column_stack([np.cos(angles), np.sin(angles)])
+    paints = [_paint(rng), [*rng.uniform(0, 220, 3), 255], [0.0] * 4]
+    rim, face = (paints[index] for index in rng.permutation(3)[:2])
+    _fill(layers, 48 + outline, rim)
+    _fill(layers, 48 + outline * rng.uniform(0.55, 0.9), face)
+    word = "".join(rng.choice(_CHARACTERS, rng.integers(3)))
+    cv2.putText(layers, word, (26, 60), cv2.FONT_HERSHEY_SIMPLEX, 1.1, rim, 4, cv2.LINE_AA)
+    if not word:
+        cv2.line(layers, (int(rng.integers(4, 30)), 48), (80, 48), rim, int(rng.integers(6, 16)))
+    return layers
+
+
 def _shadow(rng: np.random.Generator) -> Pixels:
     """Or a stain, a patch of tar or a manhole."""
     layers = _blank()
@@ -83,7 +99,7 @@ def _shadow(rng: np.random.Generator) -> Pixels:
     return np.asarray(cv2.GaussianBlur(layers, (0, 0), rng.uniform(0.5, 3)), np.uint8)
 
 
-_SHAPES: tuple[Shape, ...] = (_arrow, _arrow, _markings, _fixture, _fixture, _shadow)
+_SHAPES: tuple[Shape, ...] = (_arrow, _arrow, _markings, _fixture, _emblem, _emblem, _shadow)
 
 
 def add_distractor(picture: Pixels, labels: Labels, rng: np.random.Generator) -> None:
@@ -93,7 +109,8 @@ def add_distractor(picture: Pixels, labels: Labels, rng: np.random.Generator) ->
     covered = intersections(np.array([[left, top, side, side]], float), labels.sure)
     if (covered > _MAX_COVERED * areas(labels.sure)).any():
         return
-    warp = cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), rng.uniform(0, 360), side / _SIDE * 0.85)
+    turn_deg, scale = rng.uniform(0, 360), 0.85 * side / _SIDE
+    warp = np.asarray(cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), turn_deg, scale), float)
     warp[:, 2] -= _SIDE / 2
     # The road is seen at a slant.
     warp[1] *= rng.uniform(0.35, 1)

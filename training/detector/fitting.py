@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import cast
 
 import torch
-from timm.optim import Muon
+from timm.optim.muon import Muon
 from torch import Tensor, nn
 
 from reid_ros.errors import InputError

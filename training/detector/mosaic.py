@@ -13,7 +13,7 @@ from training.detector.picture_sets import Example
 _MIN_PIECE_PX = 40
 _MIN_SHOWN = 0.3
 _MIN_SIZE_PX = 5
-_LEAST_CAP_PX = 45
+_LEAST_CAP_PX = 32
 _ON_A_ROAD_USER = 0.75
 _TURNED = 0.35
 
@@ -36,7 +36,8 @@ class Mosaics:
             if min(room_x, room_y) < _MIN_PIECE_PX:
                 continue
             examples = self._sets[rng.choice(len(self._sets), p=self._shares)]
-            piece, shown = self._piece(examples[rng.integers(len(examples))], room_x, room_y, rng)
+            example = examples[int(rng.integers(len(examples)))]
+            piece, shown = self._piece(example, room_x, room_y, rng)
             down, across = piece.shape[:2]
             canvas[y : y + down, x : x + across] = piece
             shown.boxes[:, :2] += (x, y)

@@ -3,8 +3,8 @@
 import numpy as np
 
 from reid_ros.arrays import Floats32
-from reid_ros.boxes import areas, intersections, ious
-from reid_ros.labels import MOTOR_VEHICLES, PEDESTRIAN
+from reid_ros.boxes import areas, corners, intersections, ious
+from reid_ros.labels import MOTOR_VEHICLES, PEDESTRIAN, TWO_WHEELERS
 from reid_ros.perception.suppression import detections_of, with_riders
 from reid_ros.report import Detections
 from training.detector.labels import ANY_VEHICLE, Labels
@@ -23,7 +23,7 @@ def completed(given: Labels | None, output: Floats32, size: tuple[int, int]) -> 
     found = detections_of(output, *size, _DOUBTFUL_SCORE, even_score=_SURE_SCORE)
     sure = found.scores >= (_SURE_SCORE if given is None else _SURE_SCORE_IF_ANNOTATED)
     if given is None:
-        return Labels(found.boxes, found.labels, _TEACHER_WEIGHT * sure)
+        return Labels(found.boxes, found.labels, np.where(sure, _TEACHER_WEIGHT, 0))
     given = given[given.boxes[:, 2:].min(axis=1) >= _MIN_SIDE_PX]
     doubtful, given = given[given.weights == 0], given[given.weights > 0]
     given = _with_riders(given, detections_of(output, *size, _SURE_SCORE, riders=False))
@@ -33,15 +33,20 @@ def completed(given: Labels | None, output: Floats32, size: tuple[int, int]) -> 
         same = (fits[:, row] > _SAME_IOU) & np.isin(found.labels, MOTOR_VEHICLES)
         if same.any():
             given.labels[row] = found.labels[same.argmax()]
+    # Sets that were augmented by cropping keep boxes at the border whose road user is gone.
+    at_border = (corners(given.boxes) * (-1, -1, 1, 1) >= np.subtract((0, 0, *size), 1)).any(axis=1)
+    given.weights[at_border & (fits.max(axis=0, initial=0) < _TOUCHING_IOU)] = 0
     new = fits.max(axis=1, initial=0) <= _SAME_IOU
-    # What lies within a labelled box, or holds one, may be a part or a group.
+    # What lies within a labelled box, or holds one, may be a part, a group or a rider.
     smaller = np.minimum.outer(areas(found.boxes), areas(given.boxes))
     nested = intersections(found.boxes, given.boxes) > _PART_SHARE * smaller
-    nested &= (found.labels == PEDESTRIAN)[:, None] == (given.labels == PEDESTRIAN)
+    alike = (found.labels == PEDESTRIAN)[:, None] == (given.labels == PEDESTRIAN)
+    nested &= alike | np.isin(given.labels, TWO_WHEELERS)
     # Left doubtful, such boxes would excuse the detector's own parts and groups.
     touching = nested.any(axis=1) | (fits.max(axis=1, initial=0) > _TOUCHING_IOU)
     new &= ~touching | (found.scores >= _SURE_SCORE)
-    added = Labels(found.boxes, found.labels, _TEACHER_WEIGHT * (sure & ~nested.any(axis=1)))
+    weights = np.where(sure & ~nested.any(axis=1), _TEACHER_WEIGHT, 0)
+    added = Labels(found.boxes, found.labels, weights)
     return Labels.joined(given, added[new], doubtful)
 
 

@@ -10,6 +10,7 @@ from training import int8, processes
 from training.bundles import MODEL_LABELLED, add_model, copy_models, halved
 from training.detector.batches import Batches
 from training.detector.calibration import calibrate
+from training.detector.cut_outs import cut_sprites
 from training.detector.fitting import fit_detector, starting_network
 from training.detector.mosaic import Mosaics
 from training.detector.picture_sets import read_set
@@ -41,8 +42,10 @@ def _work(job: Job, settings: DetectorSettings) -> list[Table]:
         )
     shares = [chosen.share for chosen in settings.sets]
     mosaics = Mosaics([each.learnt for each in sets], shares, size.width * size.height)
-    batches = Batches(mosaics, render_sprites(settings.simulated, rng))
-    fit_detector(network, batches, size, settings.schedule, job)
+    learnt = [example for each in sets for example in each.learnt]
+    sprites = render_sprites(settings.simulated, rng)
+    sprites += cut_sprites(learnt, 2 * settings.simulated, rng)
+    fit_detector(network, Batches(mosaics, sprites), size, settings.schedule, job)
 
     figures = calibrate(network, size, held)
     start = "ImageNet weights" if settings.from_imagenet else "an earlier detector"

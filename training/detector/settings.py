@@ -38,7 +38,7 @@ class DetectorSettings(Settings):
     from_imagenet: bool = False
     """Starts afresh, and not from the detector of --models or the shipped one."""
     simulated: NonNegativeInt = 400
-    """How many simulated vehicles are rendered, to be pasted into the pictures."""
+    """How many vehicles are rendered, to be pasted in beside about as many real ones."""
     schedule: Schedule = Schedule(steps=2000, learning_rate=0.0005)
     credit: str = ""
     """The data's authors and licences, for the model's card."""

@@ -1,4 +1,4 @@
-"""Simulated vehicles, rendered alone and pasted into real pictures."""
+"""Road users without a background, which are pasted into real pictures."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,9 @@ import numpy as np
 
 from reid_ros.arrays import Floats, Pixels
 from reid_ros.boxes import areas, intersections
-from reid_ros.labels import LABELS
+from reid_ros.labels import LABELS, PEDESTRIAN
 from reid_ros.simulation.design import random_design
+from training.detector.conditions import recolouring
 from training.detector.labels import Labels
 from training.detector.mosaic import shown_in
 from training.progress import with_bar
@@ -18,7 +19,8 @@ _RENDERED_PX = 128
 _CARS_KEPT = 0.55
 # Real pictures from high above are the rarest.
 _ELEVATIONS_DEG = 8, 75
-_PASTED_PX = 18, 190
+_VEHICLE_PX, _PERSON_PX = (14, 170), (14, 70)
+_QUEUES = 0.3
 _MAX_OVERLAP = 0.35
 
 
@@ -44,19 +46,38 @@ def render_sprites(count: int, rng: np.random.Generator) -> list[Sprite]:
 
 
 def paste(picture: Pixels, labels: Labels, sprite: Sprite, rng: np.random.Generator) -> None:
-    """Adds it to both, unless it would hide much of another road user."""
-    scale = np.exp(rng.uniform(*np.log(_PASTED_PX))) / sprite.box[2:].max()
-    drawn = sprite.layers.shape[1::-1]
-    size = np.maximum(np.multiply(drawn, scale * np.exp(rng.normal(0, 0.06, 2))), 4).astype(int)
-    left, top = (rng.uniform(0, picture.shape[1::-1]) - size / 2).astype(int).tolist()
-    box = sprite.box * np.tile(size / drawn, 2) + np.array([[left, top, 0, 0]])
-    others = labels.sure
-    if (intersections(box, others) > _MAX_OVERLAP * np.minimum(areas(box), areas(others))).any():
-        return
-    method = cv2.INTER_AREA if scale < 0.7 else cv2.INTER_LINEAR
+    """Adds it to both, alone or as a queue, unless it would hide much of another road user."""
+    walks = sprite.label == PEDESTRIAN
+    longest_px = np.exp(rng.uniform(*np.log(_PERSON_PX if walks else _VEHICLE_PX)))
+    # From above, people look short.
+    stretch = np.exp(rng.normal(0, 0.06, 2)) * (1, rng.uniform(0.45, 1) if walks else 1)
+    sides = sprite.box[2:] * stretch
+    sides, middle = sides * longest_px / sides.max(), rng.uniform(0, picture.shape[1::-1])
+    # Each of a queue is further away than the one before, and partly behind it.
+    count = int(rng.integers(2, 7)) if rng.random() < _QUEUES else 1
+    bearing = rng.uniform(-1, 1) * (1.5 if walks else 0.7)
+    step = np.array([np.sin(bearing), -np.cos(bearing)])
+    sizes = np.outer(rng.uniform(0.85, 1) ** np.arange(count), sides)
+    sizes *= np.exp(rng.normal(0, 0.07, (count, 2)))
+    middles = middle + np.cumsum(sizes * step * rng.uniform(0.45, 0.9, (count, 1)), axis=0)
+    boxes, others = np.hstack([middles - middles[0] + middle - sizes / 2, sizes]), labels.sure
+    smaller = np.minimum.outer(areas(boxes), areas(others))
+    for box in boxes[(intersections(boxes, others) <= _MAX_OVERLAP * smaller).all(axis=1)][::-1]:
+        drawn = Labels.one(_draw(picture, sprite, box, rng), sprite.label, 1)
+        labels.extend(shown_in(drawn, *picture.shape[1::-1]))
+
+
+def _draw(picture: Pixels, sprite: Sprite, box: Floats, rng: np.random.Generator) -> Floats:
+    """Returns the box as it was drawn, on whole pixels."""
+    own = sprite.layers.shape[1::-1]
+    size = np.maximum(own * box[2:] / sprite.box[2:], 3).round().astype(int)
+    scales = np.tile(size / own, 2)
+    left, top = (box[:2] - sprite.box[:2] * scales[:2]).round().astype(int).tolist()
+    method = cv2.INTER_AREA if scales[0] < 0.7 else cv2.INTER_LINEAR
     resized = cv2.resize(sprite.layers, size.tolist(), interpolation=method)
-    soft = cv2.GaussianBlur(resized, (0, 0), rng.uniform(0.3, 1.2)).astype(np.float32)
-    target = picture[max(top, 0) : top + size[1], max(left, 0) : left + size[0]]
+    soft = cv2.GaussianBlur(resized, (0, 0), rng.uniform(0.3, 0.9)).astype(np.float32)
+    target = picture[max(top, 0) : max(top + size[1], 0), max(left, 0) : max(left + size[0], 0)]
     part = soft[max(-top, 0) :, max(-left, 0) :][: target.shape[0], : target.shape[1]]
-    target[:] = (part[..., :3] + (1 - part[..., 3:] / 255) * target).clip(0, 255)
-    labels.extend(shown_in(Labels.one(box[0], sprite.label, 1), *picture.shape[1::-1]))
+    colours = part[..., :3] @ recolouring(rng, 0.2).T
+    target[:] = (colours + (1 - part[..., 3:] / 255) * target).clip(0, 255)
+    return np.asarray(sprite.box * scales + np.array([left, top, 0, 0]))

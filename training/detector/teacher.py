@@ -26,7 +26,6 @@ class Teacher:
     def __init__(self, device: Device) -> None:
         self._model, self._device = read_bundle(LARGE)["detector"], device
         self._streams = min(core_count(), _MAX_STREAMS) if device == "cpu" else 1
-        self.even_score = self._model.card.thresholds["even_score"]
 
     def outputs(self, paths: Sequence[Path], near: bool, title: str) -> list[Floats32]:
         """For each picture, the network's (queries, 10) output."""
