@@ -3,7 +3,7 @@
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.site import Site
 from reid_ros.evaluation.score import score
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.recordings.sources import open_source
 from reid_ros.replay import replay_source
 from reid_ros.settings import Settings
@@ -11,12 +11,12 @@ from reid_ros.simulation.scenario import Scenario
 from reid_ros.simulation.scene import write_scene
 
 
-def assert_reaches(scene, out, **floors):
+def assert_reaches(scene, out, models=None, **floors):
     if (scene / "bag").exists():
         source = open_source([scene / "bag"], Site())
     else:
         source = open_source([scene / "boxes.csv"], Site(read_cameras_file(scene / "cameras.yaml")))
-    replay_source(source, Settings(), load_models(), out, lambda: None)
+    replay_source(source, Settings(), load_models(models), out, lambda: None)
     figures = score(scene, out)
     assert figures["repeated_ids"] == 0
     assert {name: figures[name] for name in floors if figures[name] < floors[name]} == {}
@@ -38,5 +38,20 @@ def test_cityflow(real_data, tmp_path):
 
 
 def test_a_roadside_camera_and_a_car(real_data, tmp_path):
-    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40, "idf1": 0.75}
+    floors = {"box_recall": 0.77, "merge_precision": 0.9, "true_pairs": 30, "idf1": 0.75}
     assert_reaches(real_data / "scenes/v2i", tmp_path, **floors)
+
+
+def test_a_roadside_camera_and_a_car_with_the_large_detector(real_data, tmp_path):
+    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40, "idf1": 0.75}
+    assert_reaches(real_data / "scenes/v2i", tmp_path, LARGE, **floors)
+
+
+def test_the_roundabout(real_data, tmp_path):
+    floors = {"idf1": 0.85, "list_idf1": 0.91, "merge_precision": 0.99, "merge_recall": 0.95}
+    assert_reaches(real_data / "scenes/roundabout", tmp_path, **floors)
+
+
+def test_dense_traffic_in_small_pictures(real_data, tmp_path):
+    assert_reaches(real_data / "scenes/london_queue", tmp_path / "queue", idf1=0.55)
+    assert_reaches(real_data / "scenes/london_lorries", tmp_path / "lorries", idf1=0.73)

@@ -5,12 +5,13 @@ import numpy as np
 from reid_ros.arrays import Bools, Floats32
 from reid_ros.boxes import areas, centres, clipped, corners, from_corners, intersections
 from reid_ros.labels import PEDESTRIAN, TWO_WHEELERS
-from reid_ros.report import EVEN_SCORE, Detections, score_at
+from reid_ros.report import EVEN_SCORE, Detections
 
 _SAME_IOU = 0.6
 # A doubtful box that lies almost wholly in a surer one, or holds it, is a part or a group.
 _NESTED_SHARE = 0.85
-_NESTED_LOG_ODDS = -0.55
+# A box is doubtful below its detector's even score, and below this one.
+_NESTED_SCORE = 0.7
 _MIN_SIDE_PX = 2
 _RIDER_SHARE = 0.2
 
@@ -41,7 +42,7 @@ def _suppressed(found: Detections, even_score: float) -> Detections:
     groups = np.select([found.labels == PEDESTRIAN, _two_wheelers(found)], [1, 2])
     nested = (shared > _NESTED_SHARE * np.minimum.outer(area, area)) & (groups[:, None] == groups)
     repeats = shared > _SAME_IOU * (np.add.outer(area, area) - shared)
-    repeats |= nested & (found.scores < score_at(_NESTED_LOG_ODDS, even_score))
+    repeats |= nested & (found.scores < max(even_score, _NESTED_SCORE))
     kept = np.ones(len(found), bool)
     for row in np.flatnonzero(np.triu(repeats, 1).any(axis=1)).tolist():
         if kept[row]:

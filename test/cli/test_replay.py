@@ -28,7 +28,7 @@ def test_a_bag_gives_the_fixed_files(reid, rendered_scene, tmp_path):
         assert (tmp_path / name).read_text().startswith(columns)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["complete"], summary["counts"]["images"]) == (True, 30)
-    assert summary["models"]["detector"]["name"] == "facebook/detr-resnet-50"
+    assert summary["models"]["detector"]["architecture"] == "pyramid_detector"
     assert {"decode", "detect", "describe", "fuse"} < set(summary["ms_per_image"])
     figures = score(rendered_scene, tmp_path)
     assert figures["idf1"] > 0.7

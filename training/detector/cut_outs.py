@@ -56,8 +56,9 @@ def _cut(example: Example, row: int) -> Sprite | None:
     [crop] = cut_out(example.picture(), wides)
     small: Pixels = np.asarray(cv2.resize(crop, size.tolist(), interpolation=cv2.INTER_AREA))
     box = np.append(_MARGIN * size, size) / (1 + 2 * _MARGIN)
-    mask, models = np.zeros(small.shape[:2], np.uint8), np.zeros((2, 1, 65))
-    cv2.grabCut(small, mask, box.round().astype(int).tolist(), *models, 2, cv2.GC_INIT_WITH_RECT)
+    mask, (behind, before) = np.zeros(small.shape[:2], np.uint8), np.zeros((2, 1, 65))
+    rectangle = box.round().astype(int).tolist()
+    cv2.grabCut(small, mask, rectangle, behind, before, 2, cv2.GC_INIT_WITH_RECT)
     inside = mask % 2
     spans = np.array(cv2.boundingRect(inside)[2:])
     if inside.sum() < _FILLED * box[2:].prod() or (spans < _SPANNED * box[2:]).any():
