@@ -44,6 +44,9 @@ def test_a_results_bag_is_fused_again(reid, released, tmp_path):
 
 
 def test_a_cameras_file_and_its_clicks_open(released):
-    cameras = read_cameras_file(released / "cameras.yaml").cameras
-    assert cameras
-    assert read_clicks(released / "cameras.clicks.json").cameras.keys() <= cameras.keys()
+    assert len(read_cameras_file(released / "cameras.yaml").cameras) >= 2
+    path = released / "cameras.clicks.json"
+    stored = json.loads(path.read_text())["cameras"]
+    assert {name: len(each.pairs) for name, each in read_clicks(path).cameras.items()} == {
+        name: len(each["pairs"]) for name, each in stored.items()
+    }
