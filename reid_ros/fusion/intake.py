@@ -11,6 +11,7 @@ from reid_ros.fusion.localization import USUAL_SIZES, Sightlines, locate
 from reid_ros.fusion.matrices import EYE, outers, sums_by
 from reid_ros.fusion.standing_heading import estimate_standing_headings
 from reid_ros.fusion.world import World
+from reid_ros.labels import PEDESTRIAN
 from reid_ros.report import CameraReport, Detections
 
 # An error of pose or of shape repeats from frame to frame: sightings this far apart count in full.
@@ -22,6 +23,7 @@ _STAMP_SIGMA_S = 0.04
 _CARRIER_SIGMA_M = 1.0
 _CARRIER_SCORE = 10.0
 _SIZE_MEMORY = 20.0
+_IMPOSSIBLE_CHI2 = 16.0
 _NO_BOXES = Detections(np.zeros((0, 4)), np.zeros(0), np.zeros(0, np.int64))
 
 
@@ -126,6 +128,9 @@ class Intake:
         )
 
         scores = logit(found.scores.clip(0.01, 0.9999)) - logit(evens)
+        # People vary little in size, so a box that no person on the ground could give shows none.
+        excess = np.nan_to_num(fixes.misfits - _IMPOSSIBLE_CHI2).clip(0, _IMPOSSIBLE_CHI2)
+        scores -= excess / 2 * (found.labels == PEDESTRIAN)
         first = tracks.first_s[rows] == tracks.last_s[rows]
         gain = np.where(first, 1, tracks.weights[rows] * _SCORE_MEMORY)
         tracks.scores[rows] += gain * (scores - tracks.scores[rows])

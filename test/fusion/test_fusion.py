@@ -6,7 +6,7 @@ import pytest
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
-from reid_ros.report import Descriptors
+from reid_ros.report import Descriptors, Detections
 
 
 def ids_by_camera(moment):
@@ -211,6 +211,23 @@ def test_a_pedestrian_is_never_merged_into_a_vehicle_at_the_same_place(make_road
     road = make_road()
     for _ in range(20):
         car, person = (road.report(name, [(0, 0)]) for name in road.poses)
-        walking = replace(person.detections, labels=np.array([LABELS.index("pedestrian")]))
+        ends = road.geometries["north"].pixels(np.array([[0.25, 0, 1.75], [-0.25, 0, 0]]))
+        box = np.append(ends[0], ends[1] - ends[0])[None]
+        walking = Detections(box, np.array([0.99]), np.array([LABELS.index("pedestrian")]))
         moment = road.send([car, replace(person, detections=walking)])
     assert sorted(LABELS[label] for label in moment.vehicles.labels) == ["car", "pedestrian"]
+
+
+@pytest.mark.parametrize(
+    ("height_m", "lift_m", "listed"), [(1.75, 0, 1), (1.1, 0, 1), (1.75, 1, 1), (1.75, 7.5, 0)]
+)
+def test_a_pedestrian_is_listed_unless_its_box_is_high_in_the_air(
+    height_m, lift_m, listed, make_road
+):
+    road = make_road(cameras=("south",))
+    geometry = road.geometries["south"]
+    ends = geometry.pixels(np.array([[-0.25, 0, lift_m + height_m], [0.25, 0, lift_m]]))
+    found = Detections(np.append(ends[0], ends[1] - ends[0])[None], np.array([0.8]), np.array([4]))
+    for _ in range(20):
+        moment = road.send([road.reporter.report("south", road.now_ns, geometry, found)])
+    assert len(moment.vehicles) == listed
