@@ -23,7 +23,7 @@ def demo(
     from reid_ros.progress import progress_bar
     from reid_ros.recordings.result_folder import BAG, REPORT
     from reid_ros.recordings.sources import open_source
-    from reid_ros.recordings.summary import provenance, read_summary, write_summary
+    from reid_ros.recordings.summary import is_partial, provenance, read_summary, write_summary
     from reid_ros.review.report import Judging, write_report
     from reid_ros.ros.launch_plan import plan
     from reid_ros.ros.launcher import private_graph, run_nodes
@@ -43,6 +43,8 @@ def demo(
     recorder.parameters["reports"] = True
     if status := run_nodes(nodes, private_graph()):
         raise Exit(status)
+    if is_partial(out):
+        raise InputError(f"the nodes stopped early, so the results in {out} are partial.")
 
     labels, settings, models = read_labels(scene), Settings(), load_models()
     summary = read_summary(out) | provenance(settings, models)

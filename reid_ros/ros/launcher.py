@@ -111,5 +111,7 @@ def _stop(children: list[subprocess.Popen[bytes]]) -> None:
     for child in children:
         with suppress(subprocess.TimeoutExpired):
             child.wait(_STOP_WITHIN_S)
-        child.kill()
+        if child.poll() is None:
+            _log.warning("A node didn't stop in %d s, and was killed.", _STOP_WITHIN_S)
+            child.kill()
         child.wait()

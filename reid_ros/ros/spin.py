@@ -9,6 +9,9 @@ from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
 from reid_ros.errors import InputError
+from reid_ros.ros.graph import every
+
+_WAKE_S = 0.5
 
 
 class _ToRosLog(logging.Handler):
@@ -30,6 +33,9 @@ def spin(create: Callable[[], Node], work: Callable[[Node], None] = rclpy.spin) 
     node = None
     try:
         node = create()
+        # On a signal, rclpy wakes the node first and shuts down second. A node that went back to
+        # sleep in between would never hear of it.
+        every(node, _WAKE_S, lambda: None)
         work(node)
     except InputError as error:
         print(f"reid: {error}", file=sys.stderr)
