@@ -46,6 +46,11 @@ def ious(a: Floats, b: Floats) -> Floats:
     return shared / np.maximum(areas(a)[:, None] + areas(b) - shared, 1e-9)
 
 
+def nested_shares(a: Floats, b: Floats) -> Floats:
+    """(N, M) intersection over the smaller area: 1 if either box lies within the other."""
+    return intersections(a, b) / np.maximum(np.minimum.outer(areas(a), areas(b)), 1e-9)
+
+
 def assign(cost: Floats, allowed: Bools) -> tuple[Ints, Ints]:
     """Rows and columns of the cheapest one-to-one pairing that has the most allowed pairs."""
     rows, columns = linear_sum_assignment(np.where(allowed, cost, 1e6))

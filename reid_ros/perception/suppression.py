@@ -3,7 +3,16 @@
 import numpy as np
 
 from reid_ros.arrays import Bools, Floats32
-from reid_ros.boxes import areas, centres, clipped, corners, from_corners, intersections
+from reid_ros.boxes import (
+    areas,
+    centres,
+    clipped,
+    corners,
+    from_corners,
+    intersections,
+    ious,
+    nested_shares,
+)
 from reid_ros.labels import PEDESTRIAN, TWO_WHEELERS
 from reid_ros.report import EVEN_SCORE, Detections
 
@@ -37,11 +46,10 @@ def detections_of(
 
 
 def _suppressed(found: Detections, even_score: float) -> Detections:
-    area, shared = areas(found.boxes), intersections(found.boxes, found.boxes)
     # A person or a motorcycle in front of a bus is no part of it.
     groups = np.select([found.labels == PEDESTRIAN, _two_wheelers(found)], [1, 2])
-    nested = (shared > _NESTED_SHARE * np.minimum.outer(area, area)) & (groups[:, None] == groups)
-    repeats = shared > _SAME_IOU * (np.add.outer(area, area) - shared)
+    nested = (nested_shares(found.boxes, found.boxes) > _NESTED_SHARE) & (groups[:, None] == groups)
+    repeats = ious(found.boxes, found.boxes) > _SAME_IOU
     repeats |= nested & (found.scores < max(even_score, _NESTED_SCORE))
     kept = np.ones(len(found), bool)
     for row in np.flatnonzero(np.triu(repeats, 1).any(axis=1)).tolist():

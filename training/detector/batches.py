@@ -6,23 +6,26 @@ import numpy as np
 
 from reid_ros.arrays import Floats32, Pixels
 from reid_ros.boxes import corners
-from reid_ros.labels import PEDESTRIAN
+from reid_ros.labels import LABELS, PEDESTRIAN
 from training.detector.conditions import in_random_conditions
-from training.detector.distractors import add_caption, add_distractor, add_pole
+from training.detector.distractors import add_caption, add_distractor
 from training.detector.labels import Labels
 from training.detector.mosaic import Mosaics
 from training.detector.sprites import Sprite, paste
+from training.shipped.degradation import obstruct
 
 # Count, width and height. Small pictures are more varied, and only large ones hold a near lorry.
 _SHAPES = (16, 320, 224), (5, 576, 384)
 _LARGE_SHARE = 0.2
+_WIDEST_POLE_PX = 6
 _WITH_SPRITES = 0.38
+_GROUPS = set(range(len(LABELS))) - {PEDESTRIAN}, {PEDESTRIAN}, {None}
 
 
 class Batches:
     def __init__(self, mosaics: Mosaics, sprites: Sequence[Sprite]) -> None:
-        self._mosaics, self._vehicles = mosaics, [s for s in sprites if s.label != PEDESTRIAN]
-        self._people = [sprite for sprite in sprites if sprite.label == PEDESTRIAN]
+        self._mosaics = mosaics
+        self._groups = [[each for each in sprites if each.label in kinds] for kinds in _GROUPS]
 
     def draw(self, rng: np.random.Generator) -> tuple[Pixels, Floats32]:
         """The pictures, and their targets as `detection_loss` reads them."""
@@ -37,12 +40,12 @@ class Batches:
         picture, labels = self._mosaics.draw(width, height, rng)
         for _ in range(rng.poisson(1.3)):
             add_distractor(picture, labels, rng)
-        for sprites in (self._vehicles, self._people):
+        for sprites in self._groups:
             if sprites and rng.random() < _WITH_SPRITES:
                 for index in rng.integers(len(sprites), size=rng.integers(1, 4)):
                     paste(picture, labels, sprites[index], rng)
         if rng.random() < 0.2:
-            add_pole(picture, rng)
+            obstruct(picture, rng, _WIDEST_POLE_PX)
         if rng.random() < 0.1:
             add_caption(picture, rng)
         return in_random_conditions(picture, rng), labels

@@ -1,4 +1,4 @@
-"""Real road users, cut out of their pictures to be pasted into others."""
+"""Real road users and decoys, cut out of their pictures to be pasted into others."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,10 @@ _FILLED, _SPANNED = 0.28, 0.78
 
 
 def cut_sprites(examples: Sequence[Example], count: int, rng: np.random.Generator) -> list[Sprite]:
-    """Tries `count` that are large, whole and on their own. Half of them are people."""
+    """Tries `count` that are large, whole and on their own. Half of them are people.
+
+    It also tries half as many decoys.
+    """
     usable = [(example, row) for example in examples for row in _plain_rows(example)]
     people = np.array([each.labels.labels[row] == PEDESTRIAN for each, row in usable], bool)
     chosen = [
@@ -29,9 +32,22 @@ def cut_sprites(examples: Sequence[Example], count: int, rng: np.random.Generato
         for kind in (people, ~people)
         for index in rng.permutation(np.flatnonzero(kind))[: count // 2]
     ]
+    wanted: list[tuple[Example, Floats, int | None]] = [
+        (each, each.labels.boxes[row], int(each.labels.labels[row])) for each, row in chosen
+    ]
+    for index in rng.integers(len(examples), size=count // 2):
+        wanted += [(examples[index], box, None) for box in _background(examples[index], rng)]
     cv2.setRNGSeed(0)
-    cut = (_cut(*each) for each in with_bar(chosen, "cutting out road users", len(chosen)))
+    cut = (_cut(*each) for each in with_bar(wanted, "cutting out road users", len(wanted)))
     return [sprite for sprite in cut if sprite]
+
+
+def _background(example: Example, rng: np.random.Generator) -> Floats:
+    """One random upright box, or none if it touches a road user."""
+    sides = min(example.size) * rng.uniform(0.08, 0.3) * np.array([rng.uniform(0.3, 1), 1])
+    corner = rng.uniform(_MARGIN * sides, example.size - (1 + _MARGIN) * sides)
+    boxes = np.hstack([corner, sides])[None]
+    return boxes[~intersections(_widened(boxes), example.labels.boxes).any(axis=1)]
 
 
 def _widened(boxes: Floats) -> Floats:
@@ -48,9 +64,9 @@ def _plain_rows(example: Example) -> list[int]:
     return list(np.flatnonzero(plain).tolist())
 
 
-def _cut(example: Example, row: int) -> Sprite | None:
+def _cut(example: Example, whole: Floats, label: int | None) -> Sprite | None:
     """None if GrabCut finds no outline that fills the box."""
-    [wide] = wides = _widened(example.labels.boxes[[row]])
+    [wide] = wides = _widened(whole[None])
     sides = wide[2:] * ((example.aspect or 1) if example.size[0] == example.size[1] else 1, 1)
     size = np.maximum(sides * _CUT_PX / sides.max(), 12).astype(int)
     [crop] = cut_out(example.picture(), wides)
@@ -61,8 +77,9 @@ def _cut(example: Example, row: int) -> Sprite | None:
     cv2.grabCut(small, mask, rectangle, behind, before, 2, cv2.GC_INIT_WITH_RECT)
     inside = mask % 2
     spans = np.array(cv2.boundingRect(inside)[2:])
-    if inside.sum() < _FILLED * box[2:].prod() or (spans < _SPANNED * box[2:]).any():
+    whole_body = label is None or (spans >= _SPANNED * box[2:]).all()
+    if inside.sum() < _FILLED * box[2:].prod() or not whole_body:
         return None
     opacity = cv2.GaussianBlur(inside.astype(np.float32), (3, 3), 0)[..., None]
     layers = np.dstack([small * opacity, 255 * opacity]).astype(np.uint8)
-    return Sprite(layers, box, int(example.labels.labels[row]))
+    return Sprite(layers, box, label)

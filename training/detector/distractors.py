@@ -128,10 +128,3 @@ def add_caption(picture: Pixels, rng: np.random.Generator) -> None:
     if rng.random() < 0.5:
         cv2.putText(picture, text, place, font, scale, (255 - level,) * 3, 3, cv2.LINE_AA)
     cv2.putText(picture, text, place, font, scale, (level,) * 3, 1, cv2.LINE_AA)
-
-
-def add_pole(picture: Pixels, rng: np.random.Generator) -> None:
-    """Or a wire. A vehicle behind it is still one vehicle."""
-    ends = (rng.uniform(-0.2, 1.2, (2, 2)) * picture.shape[1::-1]).astype(int).tolist()
-    colour = (rng.uniform(20, 220) + rng.normal(0, 8, 3)).tolist()
-    cv2.line(picture, ends[0], ends[1], colour, int(rng.integers(1, 7)), cv2.LINE_AA)

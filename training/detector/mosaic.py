@@ -13,7 +13,7 @@ from training.detector.picture_sets import Example
 _MIN_PIECE_PX = 40
 _MIN_SHOWN = 0.3
 _MIN_SIZE_PX = 5
-_LEAST_CAP_PX = 32
+_LEAST_CAP_PX = 26
 _ON_A_ROAD_USER = 0.75
 _TURNED = 0.35
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from reid_ros.arrays import Floats32
-from reid_ros.boxes import areas, corners, intersections, ious
+from reid_ros.boxes import corners, ious, nested_shares
 from reid_ros.labels import MOTOR_VEHICLES, PEDESTRIAN, TWO_WHEELERS
 from reid_ros.perception.suppression import detections_of, with_riders
 from reid_ros.report import Detections
@@ -38,8 +38,7 @@ def completed(given: Labels | None, output: Floats32, size: tuple[int, int]) -> 
     given.weights[at_border & (fits.max(axis=0, initial=0) < _TOUCHING_IOU)] = 0
     new = fits.max(axis=1, initial=0) <= _SAME_IOU
     # What lies within a labelled box, or holds one, may be a part, a group or a rider.
-    smaller = np.minimum.outer(areas(found.boxes), areas(given.boxes))
-    nested = intersections(found.boxes, given.boxes) > _PART_SHARE * smaller
+    nested = nested_shares(found.boxes, given.boxes) > _PART_SHARE
     alike = (found.labels == PEDESTRIAN)[:, None] == (given.labels == PEDESTRIAN)
     nested &= alike | np.isin(given.labels, TWO_WHEELERS)
     # Left doubtful, such boxes would excuse the detector's own parts and groups.

@@ -12,6 +12,7 @@ from training.detector.batches import Batches
 from training.detector.calibration import calibrate
 from training.detector.cut_outs import cut_sprites
 from training.detector.fitting import fit_detector, starting_network
+from training.detector.junctions import render_junctions
 from training.detector.mosaic import Mosaics
 from training.detector.picture_sets import read_set
 from training.detector.settings import DetectorSettings
@@ -25,6 +26,7 @@ _CARD = ModelCard(
     preprocessing=Preprocessing(width=768, height=432, stride=STRIDE),
 )
 _MIN_BOXES = 10
+_VEHICLES_PER_JUNCTION, _JUNCTIONS_SHARE = 50, 0.06
 _INT8_PICTURES = 100
 
 
@@ -40,8 +42,10 @@ def _work(job: Job, settings: DetectorSettings) -> list[Table]:
             f"{job.data} shows too few road users: the pictures that are held out to calibrate "
             f"the scores have {boxes}, and need {_MIN_BOXES}. Add more pictures."
         )
-    shares = [chosen.share for chosen in settings.sets]
-    mosaics = Mosaics([each.learnt for each in sets], shares, size.width * size.height)
+    sources, shares = [each.learnt for each in sets], [chosen.share for chosen in settings.sets]
+    if junctions := render_junctions(settings.simulated // _VEHICLES_PER_JUNCTION, rng):
+        sources, shares = [*sources, junctions], [*shares, _JUNCTIONS_SHARE * sum(shares)]
+    mosaics = Mosaics(sources, shares, size.width * size.height)
     learnt = [example for each in sets for example in each.learnt]
     sprites = render_sprites(settings.simulated, rng)
     sprites += cut_sprites(learnt, 2 * settings.simulated, rng)

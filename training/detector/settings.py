@@ -38,7 +38,10 @@ class DetectorSettings(Settings):
     from_imagenet: bool = False
     """Starts afresh, and not from the detector of --models or the shipped one."""
     simulated: NonNegativeInt = 400
-    """How many vehicles are rendered, to be pasted in beside about as many real ones."""
+    """How many vehicles are rendered, to be pasted in beside about as many real ones.
+
+    For each 50, a whole junction is rendered too.
+    """
     schedule: Schedule = Schedule(steps=2000, learning_rate=0.0005)
     credit: str = ""
     """The data's authors and licences, for the model's card."""

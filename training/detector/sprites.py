@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import areas, intersections
+from reid_ros.boxes import nested_shares
 from reid_ros.labels import LABELS, PEDESTRIAN
 from reid_ros.simulation.design import random_design
 from training.detector.conditions import recolouring
@@ -17,9 +17,9 @@ from training.shipped.studio import photograph_on_black_and_white
 
 _RENDERED_PX = 128
 _CARS_KEPT = 0.55
-# Real pictures from high above are the rarest.
-_ELEVATIONS_DEG = 8, 75
-_VEHICLE_PX, _PERSON_PX = (14, 170), (14, 70)
+# Real pictures from high above, and of far vehicles from the side, are the rarest.
+_ELEVATIONS_DEG = 3, 75
+_VEHICLE_PX, _PERSON_PX = (12, 170), (11, 70)
 _QUEUES = 0.3
 _MAX_OVERLAP = 0.35
 
@@ -29,7 +29,8 @@ class Sprite:
     layers: Pixels
     """(H, W, 4) its colour times its opacity, and that opacity."""
     box: Floats
-    label: int
+    label: int | None
+    """None for a decoy: a piece of background, which shows that a cut edge means nothing."""
 
 
 def render_sprites(count: int, rng: np.random.Generator) -> list[Sprite]:
@@ -47,7 +48,7 @@ def render_sprites(count: int, rng: np.random.Generator) -> list[Sprite]:
 
 def paste(picture: Pixels, labels: Labels, sprite: Sprite, rng: np.random.Generator) -> None:
     """Adds it to both, alone or as a queue, unless it would hide much of another road user."""
-    walks = sprite.label == PEDESTRIAN
+    walks = sprite.label in (PEDESTRIAN, None)
     longest_px = np.exp(rng.uniform(*np.log(_PERSON_PX if walks else _VEHICLE_PX)))
     # From above, people look short.
     stretch = np.exp(rng.normal(0, 0.06, 2)) * (1, rng.uniform(0.45, 1) if walks else 1)
@@ -60,11 +61,11 @@ def paste(picture: Pixels, labels: Labels, sprite: Sprite, rng: np.random.Genera
     sizes = np.outer(rng.uniform(0.85, 1) ** np.arange(count), sides)
     sizes *= np.exp(rng.normal(0, 0.07, (count, 2)))
     middles = middle + np.cumsum(sizes * step * rng.uniform(0.45, 0.9, (count, 1)), axis=0)
-    boxes, others = np.hstack([middles - middles[0] + middle - sizes / 2, sizes]), labels.sure
-    smaller = np.minimum.outer(areas(boxes), areas(others))
-    for box in boxes[(intersections(boxes, others) <= _MAX_OVERLAP * smaller).all(axis=1)][::-1]:
-        drawn = Labels.one(_draw(picture, sprite, box, rng), sprite.label, 1)
-        labels.extend(shown_in(drawn, *picture.shape[1::-1]))
+    boxes = np.hstack([middles - middles[0] + middle - sizes / 2, sizes])
+    for box in boxes[(nested_shares(boxes, labels.sure) <= _MAX_OVERLAP).all(axis=1)][::-1]:
+        drawn = _draw(picture, sprite, box, rng)
+        if sprite.label is not None:
+            labels.extend(shown_in(Labels.one(drawn, sprite.label, 1), *picture.shape[1::-1]))
 
 
 def _draw(picture: Pixels, sprite: Sprite, box: Floats, rng: np.random.Generator) -> Floats:

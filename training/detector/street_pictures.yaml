@@ -11,7 +11,7 @@ sets:
     exclude: [1003-*, 1504-*, 2703-*, 3704-*, 8702-*, 9705-*]
     pictures: 1400
   - folder: manaus/datasets/Manaus_traffic-5
-    share: 15
+    share: 19
     classes: {biker: motorcycle, truck: vehicle}
     # A third of the source videos, which are for scoring.
     exclude: [abqlou*, bafcxw*, beboau*, bucrfh*, china*, ftkllb*, hopttl*, lygafa*, nvcmfp*, red_*,

@@ -76,8 +76,8 @@ def sampled(picture: Pixels, box: Floats, size: tuple[int, int], flip: bool = Fa
     return np.asarray(cv2.flip(crop, 1) if flip else crop)
 
 
-def obstruct(picture: Pixels, rng: np.random.Generator) -> None:
+def obstruct(picture: Pixels, rng: np.random.Generator, widest_px: float) -> None:
     """Draws something like a pole across it."""
     ends = (rng.uniform(-0.2, 1.2, (2, 2)) * picture.shape[1::-1]).astype(int).tolist()
     colour = (rng.uniform(30, 220) + rng.normal(0, 10, 3)).tolist()
-    cv2.line(picture, ends[0], ends[1], colour, 1 + int(len(picture) * rng.uniform(0, 0.25)))
+    cv2.line(picture, ends[0], ends[1], colour, 1 + int(rng.uniform(0, widest_px)))

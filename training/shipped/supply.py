@@ -49,7 +49,7 @@ class Supply:
         box = jittered(self.views.boxes[row], rng, self.jitter)
         crop = sampled(self.views.pictures[row], box, size, flip)
         if rng.random() < 0.06:
-            obstruct(crop, rng)
+            obstruct(crop, rng, len(crop) / 4)
         return flaws.apply(crop, rng), box
 
     def filmed(self, frames: int, rng: np.random.Generator) -> Views:

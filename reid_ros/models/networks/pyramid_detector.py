@@ -9,7 +9,7 @@ from torch.nn import functional
 from reid_ros.labels import LABELS
 from reid_ros.models.mobile_trunk import timm_model
 
-BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
+_BACKBONE = "mobilenetv4_conv_small.e2400_r224_in1k"
 STRIDE = 8
 _CANDIDATES, _QUERIES = 768, 150
 _FINE, _MIDDLE, _COARSE = 64, 96, 128
@@ -37,7 +37,7 @@ class Maps(nn.Module):
 
     def __init__(self, pretrained: bool) -> None:
         super().__init__()
-        whole: Any = timm_model(BACKBONE, pretrained)
+        whole: Any = timm_model(_BACKBONE, pretrained)
         self.stem = nn.Sequential(whole.conv_stem, whole.bn1, whole.blocks[0])
         self.stages = nn.ModuleList(whole.blocks[1:4])
         self.coarse = conv_block(_COARSE, _MIDDLE)
