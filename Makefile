@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test check lint
 
 demo: .venv/installed
 	$(BIN)/reid demo
 
 test: lint
 	$(BIN)/pytest
+
+# The linters, and the tests that take a second or so.
+check: lint
+	$(BIN)/pytest -m "not slow" test/fusion test/cameras test/evaluation test/drawing test/simulation
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -22,4 +26,6 @@ lint: .venv/installed
 	$(BIN)/pip install --quiet --editable '.[test]'
 	# Its opencv-python would overwrite our headless one.
 	$(BIN)/pip install --quiet --no-deps trackeval
+	# Compiles fusion's loops, which the first run would otherwise wait for.
+	$(BIN)/python -m reid_ros.fusion
 	touch $@

@@ -7,13 +7,13 @@ import numpy as np
 import typer
 
 from reid_ros.cameras.decoding import decode_file
+from reid_ros.core.report import EVEN_SCORE, Detections
 from reid_ros.labels import PEDESTRIAN
 from reid_ros.models.bundle import LARGE, Model, load_models
 from reid_ros.models.runtime import choose_device, load_runner
 from reid_ros.perception.sharing import side_by_side
 from reid_ros.perception.suppression import detections_of
 from reid_ros.prefetch import prefetched
-from reid_ros.report import EVEN_SCORE, Detections
 from reid_ros.yaml_file import read_yaml
 from training.c2f.box_ap import box_ap
 from training.data.box_folders import AnnotatedPicture, pictures_in, read_boxes

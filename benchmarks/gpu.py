@@ -16,8 +16,8 @@ import numpy as np
 import torch
 import typer
 
-from reid_ros.boxes import ious
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.boxes import ious
 from reid_ros.models.bundle import Bundle, in_torch, load_models
 from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Perception

@@ -12,7 +12,7 @@ Label label
 # That the box shows the same vehicle as the other cameras' boxes. 1 if there are no others.
 float32 match_probability
 
-# The log-likelihood ratios behind that probability. One that is missing is 0.
+# The parts of that probability's log-odds. One that is missing is 0.
 float32 position_evidence
 float32 siamese_evidence
 float32 reranking_evidence

@@ -9,15 +9,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Pixels
+from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
-from reid_ros.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.models.bundle import load_models
 from reid_ros.pipeline import Pipeline
 from reid_ros.settings import read_settings, settings_from

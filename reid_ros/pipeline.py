@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.report import CameraReport
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle
@@ -12,12 +13,26 @@ from reid_ros.perception.reporter import Reporter
 from reid_ros.perception.sharing import ONE_BY_ONE, has_small_detector, side_by_side
 from reid_ros.prefetch import prefetched
 from reid_ros.recordings.boxes_csv import BoxFrame
-from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 
 # Beside a small detector, describing takes half the time, and less for several frames together.
 _SMALL_BATCH = 4
+
+
+def fused(
+    fusion: Fusion, reports: Iterable[tuple[int, CameraReport]], times: StageTimes | None = None
+) -> Iterator[Moment]:
+    """The lists for a recording's reports, each of which comes with the time of its arrival."""
+    last_ns, times = 0, times or StageTimes()
+    for arrival_ns, report in reports:
+        with times.of("fuse"):
+            # Reports that arrive together belong together, whichever is read first.
+            moments = fusion.advance(arrival_ns - 1) if arrival_ns != last_ns else []
+            fusion.add(report, arrival_ns)
+        last_ns = arrival_ns
+        yield from moments
+    yield from fusion.advance(last_ns, flush=True)
 
 
 class Pipeline:
@@ -37,7 +52,7 @@ class Pipeline:
             self._streams = sharing.detecting.streams if ahead else 0
             small = ahead and has_small_detector(models)
             self._batch_size = _SMALL_BATCH if small else self.perception.batch_size
-        self.fusion = Fusion(settings.fusion, models, self.device)
+        self.fusion = Fusion.of(settings.fusion, models, self.device)
         self.times = self.perception.times if self.perception else StageTimes()
         self._reporter = Reporter(settings.perception)
 
@@ -46,15 +61,7 @@ class Pipeline:
         return self.fuse(self.reports(frames))
 
     def fuse(self, reports: Iterable[tuple[int, CameraReport]]) -> Iterator[Moment]:
-        last_ns = 0
-        for arrival_ns, report in reports:
-            with self.times.of("fuse"):
-                # Reports that arrive together belong together, whichever is read first.
-                moments = self.fusion.advance(arrival_ns - 1) if arrival_ns != last_ns else []
-                self.fusion.add(report, arrival_ns)
-            last_ns = arrival_ns
-            yield from moments
-        yield from self.fusion.advance(last_ns, flush=True)
+        return fused(self.fusion, reports, self.times)
 
     def reports(self, frames: Iterable[Frame | BoxFrame]) -> Iterator[tuple[int, CameraReport]]:
         """Each with the time of its arrival."""

@@ -10,19 +10,29 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
+from reid_ros.cameras.cameras_file import Origin
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
+from reid_ros.fusion.autocalibration.reorientation import knocked
 from reid_ros.interruption import deferred_signals
 from reid_ros.models.bundle import Bundle
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
+from reid_ros.recordings.final import FinalWriter
 from reid_ros.recordings.mot_text import MotWriter, mot_file
 from reid_ros.recordings.result_bag import ResultBag
-from reid_ros.recordings.result_folder import BAG, BAG_FILES, REPORT, remove_results, require_free
+from reid_ros.recordings.result_folder import (
+    BAG,
+    BAG_FILES,
+    FINAL_FILES,
+    REPORT,
+    remove_results,
+    require_free,
+)
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.recordings.sources import Source
 from reid_ros.recordings.summary import provenance
-from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 
 _log = logging.getLogger(__name__)
@@ -36,12 +46,14 @@ class Outputs:
     bag: Path | None = None
     frame: str = "map"
     """Of the bag's messages."""
+    origin: Origin | None = None
     report: bool = False
     """Whether one will be made of the results."""
     overwrite: bool = False
 
     def files(self, source: Source, out: Path) -> list[str]:
         return [
+            *FINAL_FILES,
             *(sorted(map(mot_file, source.cameras)) if self.mot else ()),
             *(BAG_FILES if self.bag == out / BAG else ()),
             *([REPORT] if self.report else ()),
@@ -67,16 +79,21 @@ def replay_source(
     with deferred_signals() as signals:
         try:
             remove_results(out, extras)
-            run = _Run(pipeline, ResultWriter(out, extras), advance)
+            writer = ResultWriter(out, extras, outputs.origin)
+            final = FinalWriter(out, outputs.origin, settings.fusion.gallery_s)
+            run = _Run(pipeline, writer, final, advance)
             complete = False
             try:
                 run.play(source, out, outputs, signals)
                 pipeline.close()
                 complete = not signals
             finally:
+                with pipeline.times.of("write"):
+                    vehicles = final.close(complete)
                 details = run.details(perf_counter() - loaded) | provenance(settings, models)
                 details |= {"start_up_s": round(loaded - start, 2), "warnings": source.warnings}
-                summary = run.writer.close(complete, details)
+                details["counts"] |= {"vehicles": vehicles, "live_ids": writer.counts["vehicles"]}
+                summary = writer.close(complete, details)
         except OSError as error:
             raise InputError(f"{error.filename or out}: {error.strerror}.") from None
         if signals:
@@ -88,9 +105,13 @@ def replay_source(
 
 class _Run:
     def __init__(
-        self, pipeline: Pipeline, writer: ResultWriter, advance: Callable[[], None]
+        self,
+        pipeline: Pipeline,
+        writer: ResultWriter,
+        final: FinalWriter,
+        advance: Callable[[], None],
     ) -> None:
-        self.writer, self.images = writer, 0
+        self._writer, self._final, self.images = writer, final, 0
         self._pipeline, self._advance = pipeline, advance
         self._mot: MotWriter | None = None
         self._bag: ResultBag | None = None
@@ -101,7 +122,7 @@ class _Run:
                 self._mot = stack.enter_context(closing(MotWriter(out, source.cameras)))
             if outputs.bag:
                 self._bag = stack.enter_context(closing(ResultBag(outputs.bag, outputs.frame)))
-            sinks = [sink for sink in (self.writer, self._mot, self._bag) if sink]
+            sinks = [sink for sink in (self._writer, self._final, self._mot, self._bag) if sink]
             for moment in self._pipeline.fuse(takewhile(lambda _: not signals, self._all(source))):
                 with self._pipeline.times.of("write"):
                     for sink in sinks:
@@ -116,7 +137,9 @@ class _Run:
             if sender.refusal
         }
         cameras = {name: asdict(health) for name, health in fusion.health().items()}
+        knocks = {n: knocked(h.knocked_deg) for n, h in fusion.health().items() if h.knocked_deg}
         for key, values in (
+            ("knock", knocks),
             ("corrupt_images", corrupt),
             ("refusal", refusals),
             ("warning", perception.warnings() if perception else {}),
@@ -138,7 +161,7 @@ class _Run:
         """The reports that perception makes now, and those that were recorded."""
         made = self._pipeline.reports(self._frames(source))
         for arrival_ns, report in heapq.merge(made, self._recorded(source), key=lambda r: r[0]):
-            self.writer.add_report(report, arrival_ns)
+            self._writer.add_report(report, arrival_ns)
             if self._bag:
                 with self._pipeline.times.of("write"):
                     self._bag.add_report(report, arrival_ns)

@@ -7,8 +7,8 @@ from typing import Any, Literal, get_args
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
 
+from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.errors import InputError, invalid, unknown_name
-from reid_ros.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.yaml_file import read_yaml
 
 _AT_START: dict[str, Any] = {"at_start": True}

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from reid_ros.arrays import Floats32, Ints
+from reid_ros.core.arrays import Floats32, Ints
 from training.job import Job
 from training.loop import Task, fit
 from training.sampling import shuffled_batches

@@ -7,7 +7,7 @@ import torch
 from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
 from reid_ros.models.bundle import Model, ModelCard
 from reid_ros.models.networks import distance_logistic
 from training.bundles import add_model

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import nn
 
-from reid_ros.arrays import Floats32, Pixels
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import Bundle, ModelCard, in_torch
 from reid_ros.models.runtime import Device

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
-from reid_ros.boxes import ious
+from reid_ros.core.arrays import Floats32, Pixels
+from reid_ros.core.boxes import ious
+from reid_ros.core.report import EVEN_SCORE
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import load_runner
 from reid_ros.perception.suppression import detections_of
-from reid_ros.report import EVEN_SCORE
 
 _CALIBRATION_PICTURES = 60
 _CHECKED_PICTURES = 100

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -20,6 +21,8 @@ from training.progress import say
 from training.settings import Chosen
 from training.tables import Table
 
+NO_DATA = Path(os.devnull)
+"""Stands for --data where a recipe can do without."""
 _RUN = "run.json"
 _TABLES = TypeAdapter(list[Table])
 
@@ -45,6 +48,7 @@ class Recipe(Generic[Chosen]):
     """The settings behind each row of the paper's table."""
     staged: bool = False
     """The work only runs other recipes, in subfolders, and those guard their own settings."""
+    needs_data: bool = True
 
     def run(self, job: Job, settings: Chosen) -> list[Table]:
         """Starts the job, resumes it, or returns its results if it has finished."""

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.metrics import average_precision_score, precision_recall_curve, roc_auc_score
 
-from reid_ros.arrays import Bools, Floats
+from reid_ros.core.arrays import Bools, Floats
 
 
 def roc_auc(same: Bools, scores: Floats) -> float:

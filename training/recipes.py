@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from training.association import recipe as association
 from training.c2f import (
     coarse,
     fine,
@@ -35,5 +36,6 @@ _ALL: list[Recipe[Any]] = [
     attributes.RECIPE,
     shipped.RECIPE,
     detector.RECIPE,
+    association.RECIPE,
 ]
 RECIPES = {recipe.name: recipe for recipe in _ALL}

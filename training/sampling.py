@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reid_ros.arrays import Ints
+from reid_ros.core.arrays import Ints
 
 
 def shuffled_batches(count: int, size: int, rng: np.random.Generator) -> list[Ints]:

@@ -22,7 +22,7 @@ from reid_ros.recordings.bag import Bag
 from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import LIST, REPORT
 
-_RATES = (1, 2, 4)
+_RATES = (1, 2, 4, 6)
 _NODES = ("perception", "fusion", "viewer")
 
 
@@ -66,22 +66,27 @@ class _Probe(Node):  # type: ignore[misc]
 
 
 def time_nodes(inputs: Inputs, models: Path) -> None:
-    print("| models | images | rate | dropped | delay, median and p95 | idf1 | memory | CPU |")
-    print("| --- " * 8 + "|")
+    print("| models | images | rate | dropped | delay | idf1 | list_idf1 | memory | CPU |")
+    print("| --- " * 9 + "|")
     rclpy.init()
     for rate in _RATES:
-        _play(inputs, None, "large", rate)
-    _play(inputs, models, "large", 1)
+        _play(inputs, None, rate)
+    _play(inputs, models, 1)
     rclpy.shutdown()
     print()
 
 
-def _play(inputs: Inputs, models: Path | None, size: str, rate: float) -> None:
-    bag, name = Bag(inputs.bags[size]), "adapted" if models else "default"
-    out, probe = inputs.work / f"live_{name}_{size}_{rate}", _Probe(bag)
+def _play(inputs: Inputs, models: Path | None, rate: float) -> None:
+    bag, name = Bag(inputs.bags["large"]), "adapted" if models else "default"
+    out, probe = inputs.work / f"live_{name}_{rate}", _Probe(bag)
     executor = SingleThreadedExecutor()
     executor.add_node(probe)
-    given = f"bag:={inputs.bags[size]}", f"models:={models or ''}", f"rate:={rate}", f"out:={out}"
+    given = (
+        f"bag:={inputs.bags['large']}",
+        f"models:={models or ''}",
+        f"rate:={rate}",
+        f"out:={out}",
+    )
     peak_gb, cpu_s = 0.0, dict[str, float]()
     quiet = subprocess.DEVNULL
     with psutil.Popen(command("launch", *given), stdout=quiet, stderr=quiet) as launch:
@@ -102,10 +107,11 @@ def _play(inputs: Inputs, models: Path | None, size: str, rate: float) -> None:
         while launch.poll() is None:
             executor.spin_once(0.2)
     median, p95 = np.percentile(probe.delays_ms(), (50, 95))
-    idf1 = f"{score(inputs.scene, out)['idf1']:.3f}" if size == "large" else ""
+    figures = score(inputs.scene, out)
     print(
         f"| {name} | {bag.image_count} | {rate} | {bag.image_count - probe.reports} | "
-        f"{median:.0f} ms, {p95:.0f} ms | {idf1} | {peak_gb:.2f} GB | "
+        f"{median:.0f} ms, {p95:.0f} ms | {figures['idf1']:.3f} | "
+        f"{figures['list_idf1']:.3f} | {peak_gb:.2f} GB | "
         f"{', '.join(f'{node} {seconds:.1f} s' for node, seconds in cpu_s.items())} |",
         flush=True,
     )

@@ -9,7 +9,7 @@ from reid_ros.calibration.views import Recording, View
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.frame import Frame
 from reid_ros.errors import InputError
-from reid_ros.fusion.survey import Survey
+from reid_ros.fusion.autocalibration.placement import Placement
 from reid_ros.models.bundle import load_models
 from reid_ros.pipeline import Pipeline
 from reid_ros.progress import progress_bar
@@ -29,10 +29,10 @@ def calibrate_by_traffic(
     wanted = _unplaced(views, file, recording.uncalibrated)
     source = recording.source(file)
     pipeline = Pipeline(settings, load_models(models) if source.has_pictures else None)
-    survey = _survey(source, pipeline, wanted)
-    learnt = survey.homographies()
+    placement = _watched(source, pipeline, wanted)
+    learnt = placement.homographies()
     # The view that a made-up map starts from is only a guess until another agrees with it.
-    if len(learnt) < (2 if survey.own_map else 1):
+    if len(learnt) < (2 if placement.own_map else 1):
         raise InputError(
             "the traffic didn't tell how the views lie to each other. Record for longer, "
             "with many vehicles that pass through two views at once, or use --map."
@@ -44,7 +44,7 @@ def calibrate_by_traffic(
             changes.place(name, learnt[name])
         print(f"{name}: {'learnt' if name in learnt else 'not learnt: too little shared traffic'}.")
     target.apply(changes)
-    if survey.own_map:
+    if placement.own_map:
         print(
             "No camera was placed, so the map's zero and north are arbitrary, and its scale rough."
         )
@@ -70,7 +70,7 @@ def _unplaced(views: dict[str, View], file: CamerasFile, uncalibrated: bool) -> 
     return views.keys() - placed
 
 
-def _survey(source: Source, pipeline: Pipeline, wanted: set[str]) -> Survey:
+def _watched(source: Source, pipeline: Pipeline, wanted: set[str]) -> Placement:
     """Stops early once all that are `wanted` have held for a while."""
     lacking_ns = 0
     with progress_bar("Watching the traffic", source.count) as advance:
@@ -81,8 +81,8 @@ def _survey(source: Source, pipeline: Pipeline, wanted: set[str]) -> Survey:
                 advance()
 
         for moment in pipeline.run(frames()):
-            if wanted - pipeline.fusion.survey.homographies().keys():
+            if wanted - pipeline.fusion.calibration.placement.homographies().keys():
                 lacking_ns = moment.stamp_ns
             elif moment.stamp_ns - lacking_ns > _PROBATION_NS:
                 break
-    return pipeline.fusion.survey
+    return pipeline.fusion.calibration.placement

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.calibration.views import View
 from reid_ros.cameras.cameras_file import CameraEntry, CamerasFile, Origin
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats
 
 Fields = dict[str, Any]
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
 from reid_ros.calibration.resection import MIN_POINTS, resect
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats, Ints
 from reid_ros.errors import InputError
 
 MAX_POINTS = 100

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.cameras_file import Origin
 from reid_ros.cameras.navigation import east_north
+from reid_ros.core.arrays import Floats
 from reid_ros.errors import InputError
 
 _REACH_M = 50_000.0

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.calibration.clicks import Scale
 from reid_ros.calibration.georeference import places_of
 from reid_ros.cameras.cameras_file import Origin
+from reid_ros.core.arrays import Floats
 from reid_ros.errors import InputError
 
 _MIN_APART_PX = 20

@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
 from reid_ros.calibration.map_scale import MapScale
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats, Pixels
 
 # The projection is smooth, so it is worked out for every few pixels only.
 _STRIDE = 4

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.spatial.transform import Rotation
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.homography import camera_behind
 from reid_ros.cameras.lens import Lens, centred_lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Floats
 from reid_ros.errors import InputError
 
 MIN_POINTS = 4

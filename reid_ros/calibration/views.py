@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.background import median_picture
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Pixels
 from reid_ros.errors import InputError
 from reid_ros.recordings.sources import Source, open_source
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
 from reid_ros.calibration.changes import Changes
 from reid_ros.calibration.clicks import CameraClicks, Clicks, read_clicks
 from reid_ros.calibration.fit import MAX_POINTS, Fit, GroundPoints, fit_camera
@@ -17,6 +16,7 @@ from reid_ros.calibration.views import View
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Floats, Pixels
 from reid_ros.errors import InputError
 
 Json = dict[str, Any]

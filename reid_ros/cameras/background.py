@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
 
 
 def median_picture(pictures: Sequence[Pixels]) -> Pixels:

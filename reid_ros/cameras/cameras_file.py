@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from reid_ros.cameras.calibration_yaml import is_calibration, read_calibration
 from reid_ros.cameras.lens import DistortionModel, Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
 from reid_ros.errors import InputError, invalid, unknown_name
-from reid_ros.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
 from reid_ros.yaml_file import read_yaml
 
 Side = Annotated[int, Field(gt=0, le=MAX_IMAGE_SIDE_PX)]

@@ -10,9 +10,9 @@ import cv2
 import numpy as np
 from PIL import BmpImagePlugin, JpegImagePlugin, PngImagePlugin
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.message_fields import Message
-from reid_ros.limits import MAX_IMAGE_SIDE_PX
+from reid_ros.core.arrays import Pixels
+from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
 
 # Bytes per pixel, and OpenCV's conversion. OpenCV names a Bayer pattern by its second row.
 _ENCODINGS: dict[str, tuple[int, int | None]] = {

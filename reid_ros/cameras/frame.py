@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import decode_image
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import camera_name, is_rectified
+from reid_ros.core.arrays import Pixels
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.homography import camera_behind
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.lens import Lens, centred_lens
+from reid_ros.core.arrays import Floats
 
 # In image widths. A view from straight above leaves the focal length open.
 _FOCAL_RANGE = (0.25, 5.0)

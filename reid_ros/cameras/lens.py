@@ -6,7 +6,7 @@ from typing import Literal, get_args
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 
 DistortionModel = Literal["plumb_bob", "rational_polynomial", "equidistant"]
 DISTORTION_MODELS: tuple[DistortionModel, ...] = get_args(DistortionModel)
@@ -39,7 +39,9 @@ class Lens:
                 np.eye(3),
                 _UNTIL_CONVERGED,
             )[:, 0]
-        return np.column_stack([plane, np.ones(len(plane))])
+        rays = np.ones((len(plane), 3))
+        rays[:, :2] = plane
+        return rays
 
     def pixels(self, points: Floats) -> Floats:
         """(..., 3) points to (..., 2) pixels. NaN where the lens can't see."""

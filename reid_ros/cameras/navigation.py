@@ -3,30 +3,27 @@
 from dataclasses import dataclass
 
 import numpy as np
+from pymap3d import enu2geodetic, geodetic2enu
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.cameras_file import Origin
 from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
 from reid_ros.cameras.pose import IDENTITY, Pose
 from reid_ros.cameras.pose_history import PoseHistory
+from reid_ros.core.arrays import Floats
 
-_EQUATOR_M, _ECCENTRICITY2 = 6378137.0, 6.69437999014e-3
 _UNKNOWN_SIGMA_M = 2.0
 _ON_THE_GROUND = ("base_footprint", "base_link")
 
 
 def east_north(latitude: float, longitude: float, origin: Origin) -> Floats:
     """Metres from the origin, on the plane that touches the WGS 84 ellipsoid there."""
-    latitudes = np.radians([latitude, origin.latitude])
-    longitudes = np.radians([longitude - origin.longitude, 0])
-    radii = _EQUATOR_M / np.sqrt(1 - _ECCENTRICITY2 * np.sin(latitudes) ** 2)
-    from_axis = radii * np.cos(latitudes)
-    outward, east = from_axis * np.cos(longitudes), from_axis * np.sin(longitudes)
-    polar = radii * (1 - _ECCENTRICITY2) * np.sin(latitudes)
-    north = np.cos(latitudes[1]) * (polar[0] - polar[1]) - np.sin(latitudes[1]) * (
-        outward[0] - outward[1]
-    )
-    return np.array([east[0], north])
+    return np.array(geodetic2enu(latitude, longitude, 0, origin.latitude, origin.longitude, 0)[:2])
+
+
+def degrees_of(places: Floats, origin: Origin) -> Floats:
+    """(N, 2) metres east and north to latitudes and longitudes, to about a centimetre."""
+    found = enu2geodetic(*places.T, np.zeros(len(places)), origin.latitude, origin.longitude, 0)
+    return np.column_stack(found[:2]).round(7)
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,17 @@ def fetch(
 ) -> None:
     """Download and compile the models, so that nothing needs the network afterwards."""
     from reid_ros.cache import cache_folder
+    from reid_ros.fusion.fusion import Fusion
+    from reid_ros.fusion.tracking.model import ARCHITECTURE
     from reid_ros.models.bundle import LARGE, load_models
     from reid_ros.models.runtime import choose_device, load_runner
+    from reid_ros.settings import FusionSettings
 
     device = choose_device()
     # The large detector teaches `reid adapt`, and checks what that has fitted.
     bundles = [load_models(folder) for folder in (models, None, LARGE)]
     for model in {m.hash: m for bundle in bundles for m in bundle.values()}.values():
-        load_runner(model, device)
+        if model.card.architecture != ARCHITECTURE:
+            load_runner(model, device)
+    Fusion.of(FusionSettings())
     print(f"The models are ready, in {cache_folder()} and in the Hugging Face cache.")

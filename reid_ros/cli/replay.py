@@ -86,7 +86,9 @@ def replay(
     with TemporaryDirectory(prefix="reid-") as scratch:
         # The report fuses the run's reports again, so they are kept until then.
         kept = (out if bag else Path(scratch)) / BAG
-        outputs = Outputs(mot, kept if bag or truth else None, site.frame, report, overwrite)
+        outputs = Outputs(
+            mot, kept if bag or truth else None, site.frame, site.origin, report, overwrite
+        )
         require_free(out, overwrite, outputs.files(source, out), sources)
         with progress_bar("Replaying", source.count) as advance:
             summary = replay_source(source, settings, bundle, out, advance, outputs)

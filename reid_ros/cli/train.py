@@ -29,7 +29,7 @@ def train(
     from reid_ros.models.runtime import choose_device
     from reid_ros.yaml_file import read_yaml
     from training import processes
-    from training.job import Job
+    from training.job import NO_DATA, Job
     from training.recipes import RECIPES
     from training.settings import overridden
 
@@ -53,9 +53,9 @@ def train(
         if chosen.rows:
             print(f"# rows: {', '.join(chosen.rows)}")
         return
-    if data is None or out is None:
-        raise InputError(f"{recipe} needs --data and --out.")
-    job = Job(data, out, models, seed, choose_device(device))
+    if out is None or (data is None and chosen.needs_data):
+        raise InputError(f"{recipe} needs {'--data and ' * chosen.needs_data}--out.")
+    job = Job(data or NO_DATA, out, models, seed, choose_device(device))
     with processes.joined(job.device):
         tables = chosen.run(job, settings)
         if processes.rank() == 0:

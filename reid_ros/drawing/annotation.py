@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import corners
 from reid_ros.colours import vehicle_colour
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import corners
 from reid_ros.drawing.captions import short_id, write_caption
 from reid_ros.fusion.moment import Observations
 

@@ -2,7 +2,7 @@
 
 import cv2
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
 
 _FONT = cv2.FONT_HERSHEY_DUPLEX
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats
 
 _REACH_M = 60.0
 _STEPS = np.linspace(0, 1, 12, endpoint=False)[:, None]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
+from reid_ros.core.arrays import Floats, Pixels
 from reid_ros.drawing.annotation import annotated
 from reid_ros.drawing.captions import write_caption
 from reid_ros.fusion.moment import Observations

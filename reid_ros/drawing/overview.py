@@ -8,9 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.colours import vehicle_colour
+from reid_ros.core.arrays import Floats
 from reid_ros.drawing.captions import short_id
 from reid_ros.drawing.footprint import footprint
 from reid_ros.drawing.trails import Trails

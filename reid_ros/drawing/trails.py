@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 from reid_ros.fusion.moment import Moment
 
 _KEPT_NS = 5_000_000_000

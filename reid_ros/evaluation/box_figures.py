@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reid_ros.arrays import Bools
 from reid_ros.cameras.cameras_file import CamerasFile
+from reid_ros.core.arrays import Bools
 from reid_ros.evaluation.box_matching import BoxMatching, match_boxes
 from reid_ros.evaluation.tables import BoxRows
 from reid_ros.evaluation.tracking_metrics import hota, idf1, mota, share

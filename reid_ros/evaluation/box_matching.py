@@ -6,9 +6,9 @@ from itertools import combinations
 
 import numpy as np
 
-from reid_ros.arrays import Ints
-from reid_ros.boxes import areas, assign, intersections, ious
 from reid_ros.cameras.cameras_file import CamerasFile
+from reid_ros.core.arrays import Ints
+from reid_ros.core.boxes import areas, assign, intersections, ious
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.evaluation.region import stand_in_region
 from reid_ros.evaluation.tables import BoxRows, nearest, rows_by

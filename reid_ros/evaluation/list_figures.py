@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from reid_ros.boxes import assign
 from reid_ros.cameras.cameras_file import CamerasFile
+from reid_ros.core.boxes import assign
 from reid_ros.evaluation.region import in_region
 from reid_ros.evaluation.tables import GroundRows, nearest, rows_by
 from reid_ros.evaluation.tracking_metrics import idf1, share

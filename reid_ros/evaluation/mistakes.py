@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Ints
+from reid_ros.core.arrays import Ints
 from reid_ros.evaluation.box_figures import verdicts
 from reid_ros.evaluation.box_matching import BoxMatching
 

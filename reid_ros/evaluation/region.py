@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import feet
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.lens import Lens
+from reid_ros.core.arrays import Bools, Floats
+from reid_ros.core.boxes import feet
 
 
 def in_region(points: Floats, site: CamerasFile) -> Bools:

@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.core.arrays import Bools, Floats, Ints
+from reid_ros.core.table import Table
 from reid_ros.fusion.moment import Moment
 from reid_ros.recordings.boxes_csv import boxes_of
 from reid_ros.recordings.csv_table import CsvTable, read_csv
 from reid_ros.recordings.results import from_cell
-from reid_ros.table import Table
 
 
 @dataclass(frozen=True)

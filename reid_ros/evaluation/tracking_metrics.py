@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from reid_ros.arrays import Floats, Ints
+from reid_ros.core.arrays import Floats, Ints
 
 MIN_IOU = 0.5
 _EPSILON = np.finfo(float).eps

@@ -1,56 +1,72 @@
 """From reports to the merged list. It is causal, and has no clock of its own."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from functools import cache
 
-import numpy as np
-
-from reid_ros.fusion import motion
-from reid_ros.fusion.admission import Admission
-from reid_ros.fusion.alignment import Alignment, CameraHealth
-from reid_ros.fusion.appearance_evidence import AppearanceEvidence
-from reid_ros.fusion.association import SIAMESE, Association
-from reid_ros.fusion.coverage import Coverage
-from reid_ros.fusion.existence import update_existence
-from reid_ros.fusion.intake import Intake
+from reid_ros.core.report import CameraReport
+from reid_ros.fusion.autocalibration.autocalibration import AutoCalibration
+from reid_ros.fusion.autocalibration.refinement import CameraHealth
+from reid_ros.fusion.cameras import CameraNumbers
 from reid_ros.fusion.moment import Moment
 from reid_ros.fusion.publication import Publication
-from reid_ros.fusion.survey import Survey
-from reid_ros.fusion.synchronizer import ReportSet, Synchronizer
-from reid_ros.fusion.timeline import Timeline
-from reid_ros.fusion.world import World
-from reid_ros.models.bundle import Bundle
+from reid_ros.fusion.synchronization.admission import Admission
+from reid_ros.fusion.synchronization.synchronizer import ReportSet, Synchronizer
+from reid_ros.fusion.synchronization.timeline import Timeline
+from reid_ros.fusion.tracking.likeness import BundleLikeness, Likeness
+from reid_ros.fusion.tracking.looks import Looks
+from reid_ros.fusion.tracking.measurements import measure
+from reid_ros.fusion.tracking.model import AssociationModel
+from reid_ros.fusion.tracking.outcome import Outcome
+from reid_ros.fusion.tracking.tracker import Tracker
+from reid_ros.models.bundle import SHIPPED, Bundle, read_bundle
 from reid_ros.models.runtime import Device
-from reid_ros.report import CameraReport
 from reid_ros.settings import FusionSettings
 
-# The world and the alignment hold a column for every camera that they have ever heard.
-_MAX_DEPARTED = 64
+# A vehicle's camera that has been silent for this long has driven off.
+_DEPARTED_NS = 10 * 10**9
 
 
 class Fusion:
-    """Without models, descriptors don't count."""
+    """Without a `likeness`, descriptors don't count."""
 
     def __init__(
         self,
         settings: FusionSettings,
+        model: AssociationModel,
+        likeness: Likeness | None = None,
+        first_id: int = 1,
+        misfit: Callable[[CameraReport], str | None] | None = None,
+    ) -> None:
+        self.admission = Admission(settings, misfit)
+        self._synchronizer = Synchronizer(settings)
+        self.timeline = Timeline()
+        self._cameras = CameraNumbers()
+        self._looks = Looks(likeness) if likeness else None
+        self._tracker = Tracker(settings, model, self._looks, first_id)
+        self.calibration = AutoCalibration(places=settings.evidence != "appearance")
+        self._publication = Publication()
+        self.counts = self._tracker.counts
+        self.on_outcome: Callable[[Outcome], None] = lambda outcome: None
+        """Hears what the tracker made of each moment."""
+        # An empty moment loads the compiled loops, so that the first report needn't wait for them.
+        self._track(ReportSet([], [], (), 0), [])
+
+    @staticmethod
+    def of(
+        settings: FusionSettings,
         models: Bundle | None = None,
         device: Device = "cpu",
         first_id: int = 1,
-    ) -> None:
-        self._settings = settings
-        self._appearance = None
-        if models and settings.evidence != "position":
-            self._appearance = AppearanceEvidence(models, device, settings.rerank)
-        self._association = Association(settings, self._appearance)
-        self.counts = self._association.counts
-        self.admission = Admission(settings, self._appearance.misfit if self._appearance else None)
-        self._departed: set[str] = set()
-        self._synchronizer = Synchronizer(settings)
-        self.timeline = Timeline()
-        self._alignment = Alignment()
-        self.survey = Survey()
-        self._publication = Publication(settings.existence_probability, first_id)
-        self._start_anew()
+    ) -> "Fusion":
+        """With a bundle's models. The shipped association model stands in for a missing one."""
+        models = models or {}
+        model = (
+            AssociationModel.load(models["association"]) if "association" in models else _shipped()
+        )
+        if "matcher" not in models or settings.evidence == "position":
+            return Fusion(settings, model, None, first_id)
+        likeness = BundleLikeness(models, device, settings.rerank)
+        return Fusion(settings, model, likeness, first_id, likeness.misfit)
 
     def add(self, report: CameraReport, arrival_ns: int) -> None:
         if self.admit(report, arrival_ns):
@@ -88,9 +104,7 @@ class Fusion:
 
     def retune(self, settings: FusionSettings) -> None:
         """Takes new thresholds, and keeps the vehicles."""
-        self._association.settings = settings
-        self._settings = self._synchronizer.settings = self.admission.settings = settings
-        self._publication.min_existence = settings.existence_probability
+        self._tracker.settings = self._synchronizer.settings = self.admission.settings = settings
 
     def live(self, now_ns: int) -> tuple[str, ...]:
         return self._synchronizer.live(now_ns)
@@ -98,65 +112,49 @@ class Fusion:
     @property
     def strangers(self) -> set[str]:
         """The cameras that count by position alone, since they use other models."""
-        return self._appearance.strangers if self._appearance else set()
+        return self._looks.strangers if self._looks else set()
 
     def health(self) -> dict[str, CameraHealth]:
         """What has been learnt of each placed camera's errors."""
-        return self._alignment.health()
+        return self.calibration.refinement.health()
 
     def _forget_departed(self, now_ns: int) -> None:
-        for name in self.admission.expire(now_ns):
+        self.admission.make_room(now_ns, _DEPARTED_NS)
+        for name in (
+            *self.admission.expire(now_ns),
+            *self._synchronizer.departed(now_ns, _DEPARTED_NS),
+        ):
             self._synchronizer.forget(name)
             self.timeline.forget(name)
             self.strangers.discard(name)
-            if name in self._world.cameras:
-                self._departed.add(name)
-        self._departed -= self.admission.senders.keys()
-
-    def _start_anew(self) -> None:
-        self._world = World(self._alignment.ground)
-        self._intake = Intake(self._world)
-        self._coverage = Coverage()
-        self._association.start_anew()
-        self._alignment.start_anew()
-        self.survey.start_anew()
+            if name in self._cameras.numbers:
+                self._tracker.forget_camera(self._cameras.remove(name))
+                self.calibration.forget(name)
 
     def _fuse(self, closed: ReportSet) -> Moment:
-        health = self.health()
-        clocks = {name: camera.clock_offset_s for name, camera in health.items()}
-        times_s, restarted = self.timeline.advance(closed, clocks)
-        for name, camera in health.items():
-            if camera.barred and self.survey.unlearn(name):
-                self._alignment.forget(name)
-        reports, remapped = self.survey.placed(closed.reports)
-        closed = replace(closed, reports=reports)
-        if crowded := len(self._departed) > _MAX_DEPARTED:
-            self._departed.clear()
-        if remapped or crowded:
-            self._alignment = Alignment()
-        if restarted or remapped or crowded:
-            self._start_anew()
-        world = self._world
-        dt, world.now_s = self.timeline.now_s - world.now_s, self.timeline.now_s
-        world.forget_vehicles(self._settings.gallery_s)
-        motion.predict(world.vehicles, dt)
-        seen = self._intake.enter(closed.reports, np.array(times_s), closed.live)
-        self._alignment.apply(world, closed.reports, seen)
-        motion.start(world.vehicles, world.tracks)
-        if self._appearance:
-            for report, part in zip(closed.reports, seen.parts, strict=True):
-                self._appearance.enter(world, report, seen.tracks[part])
-        if world.tracks.current.any():
-            weighing = self._association.weigh(world, self._alignment.barred(world))
-            self._alignment.teach(world, weighing.agreement)
-            if self._settings.evidence != "appearance":
-                self.survey.watch(world, reports, seen, weighing.links, weighing.parts[:, SIAMESE])
-            self._association.decide(world, weighing)
-        motion.correct(world.vehicles, world.tracks, world.now_s)
-        for report in closed.reports:
-            self._coverage.place(world.cameras[report.camera], report.geometry)
-        live = np.array([name in closed.live for name in world.cameras], bool)
-        update_existence(world, self._coverage, live & ~self._alignment.barred(world), dt)
-        return self._publication.moment(
-            world, closed, seen, self.timeline, mapped=not self.survey.own_map
+        times_s, restarted = self.timeline.advance(
+            closed, self.calibration.refinement.clock_offsets_s
         )
+        if restarted:
+            for part in (self._tracker, self.calibration, self._publication):
+                part.reset()
+        outcome = self._track(closed, times_s)
+        self.on_outcome(outcome)
+        return self._publication.moment(outcome, closed, self.timeline, self.calibration.mapped)
+
+    def _track(self, closed: ReportSet, times_s: list[float]) -> Outcome:
+        calibration, numbers, now_s = self.calibration, self._cameras.numbers, self.timeline.now_s
+        reports, remapped = calibration.placed(closed.reports)
+        if remapped:
+            self._tracker.forget_places()
+        sources = self._cameras.sources(reports, times_s, closed.live)
+        site = calibration.prior(sources, self._cameras.size)
+        live = [numbers[name] for name in closed.live if name in numbers]
+        outcome = self._tracker.update(measure(sources, calibration.ground), live, site, now_s)
+        calibration.learn(outcome, self._tracker.tracks, self._tracker.likenesses, now_s)
+        return outcome
+
+
+@cache
+def _shipped() -> AssociationModel:
+    return AssociationModel.load(read_bundle(SHIPPED)["association"])

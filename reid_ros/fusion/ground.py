@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 
 # A plane says nothing about ground that is far from where it was learnt.
 _REACH_M = 150.0

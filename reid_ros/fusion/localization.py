@@ -1,179 +1,201 @@
-"""From a box to its vehicle's centre on the ground.
+"""From a box's sightlines to its road user's centre on the ground.
 
-Each edge of a box and the camera's origin span a plane, and the vehicle touches all four. That is
-linear in the vehicle's position and size, for any lens, so one weighted fit solves all boxes.
+That the road user touches the four planes is linear in its position and its size, for any lens.
+So one weighted fit gives the position, and says what the box shows of the size.
 """
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import corners
-from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.fusion.ground import Ground
-from reid_ros.fusion.matrices import EYE, inverses, times
-from reid_ros.table import Table
+from reid_ros.core.arrays import Floats, Ints, Record, Records
+from reid_ros.fusion import constants as c
+from reid_ros.fusion.compiled import compiled, inlined
+from reid_ros.fusion.matrices import inverse, invert_3x3
 
-USUAL_SIZES = np.array(
+SHAPE = np.dtype(
     [
-        [4.6, 1.85, 1.55],
-        [6.0, 2.1, 2.3],
-        [11.0, 2.5, 3.1],
-        [2.1, 0.8, 1.5],
-        [0.6, 0.6, 1.7],
-        [1.8, 0.6, 1.7],
+        ("size", "f8", 3),  # Length, width and height.
+        ("precision", "f8", (3, 3)),  # The inverse of the size's covariance.
+        ("roof", "f8", 2),
+        ("heading", "f8"),
+        ("heading_variance", "f8"),
     ]
 )
-"""Length, width and height for each label."""
-
-# The hull's top corners, as shares of length, width and height: the body's, then the roof's.
-_TIERS = np.array([[0.97, 0.97, 0.58], [0.6, 0.8, 1.0]])
-_SIZE_SIGMA = np.array([0.18, 0.1, 0.18])
-_SCALE_SIGMA = 0.12
-_EDGE_SIGMA_M = 0.12
-_EDGE_SIGMA_PX = 1.5
-_CUT_EDGE_M = 0.7
-_CUT_EDGE_SIGMA_M = 1.5
-# A detector often guesses where a half-hidden vehicle ends.
-_COVERED = 0.25
-_GROUND_SIGMA_M = 0.1
-_AIM_SIGMA_RAD = 0.003
-# Two points along each edge, clockwise from the left one, as shares of the box's sides.
-_EDGE_POINTS = np.array([[0, 3], [0, 1], [1, 0], [3, 0], [4, 1], [4, 3], [3, 4], [1, 4]]) / 4
-_PAST_EDGES = np.array([[-0.05, 0.6], [0.5, -0.05], [1.05, 0.6], [0.5, 1.05]])
+FIX = np.dtype(
+    [
+        ("position", "f8", 2),  # NaN for an uncalibrated camera.
+        ("covariance", "f8", 3),  # xx, xy and yy.
+        ("misfit", "f8"),  # Chi-squared of 2 degrees: how badly the box suits that shape.
+        ("lift", "f8", 2),  # How far the position would move if the ground were a metre higher.
+        ("size_precision", "f8", (3, 3)),  # What this box alone says of the size.
+        ("size_pull", "f8", 3),  # That precision, times the size that it says.
+    ]
+)
+# The columns of the fit: x and y, the three sides, the right-hand side, and the ground's height.
+_SIZE, _WANTED, _LIFT = 2, 5, 6
 
 
-@dataclass(frozen=True)
-class Sightlines(Table):
-    origins: Floats
-    """(N, 3) of the camera. NaN throughout for an uncalibrated one."""
-    rays: Floats
-    """(N, 8, 3) through `_EDGE_POINTS`."""
-    sides_px: Floats
-    cuts: Floats
-    """(N, 4) how surely the vehicle goes on past each edge, hidden or out of the picture."""
-    pose_sigmas: Floats
-    """(N, 2) of the camera's position in metres, and of its rotation in radians."""
-    posed: Bools
-    """False for a homography, which maps to the road as it is, whatever its slope."""
-
-    @staticmethod
-    def of(
-        geometry: CameraGeometry, boxes: Floats, truncated: Bools, overlapping: bool = True
-    ) -> "Sightlines":
-        pixels = boxes[:, None, :2] + boxes[:, None, 2:] * _EDGE_POINTS
-        shared = np.array(
-            [*geometry.origin, geometry.position_sigma_m, geometry.rotation_sigma_rad]
-        )
-        shared = np.broadcast_to(shared, (len(boxes), 5))
-        rays = geometry.rays(pixels.reshape(-1, 2)).reshape(-1, 8, 3)
-        return Sightlines(
-            shared[:, :3],
-            rays,
-            boxes[:, 2:],
-            np.maximum(truncated, _COVERED * _covered(boxes) if overlapping else 0.0),
-            shared[:, 3:],
-            np.full(len(boxes), geometry.homography is None),
-        )
+def usual_shapes(labels: Ints, headings: Floats, heading_variance: float) -> Records:
+    shapes = np.empty(len(labels), SHAPE)
+    shapes["size"], shapes["precision"] = c.USUAL_SIZES_M[labels], c.SIZE_PRECISIONS[labels]
+    shapes["roof"], shapes["heading"] = c.ROOFS[labels], headings
+    shapes["heading_variance"] = heading_variance
+    return shapes
 
 
-def _covered(boxes: Floats) -> Bools:
-    """(N, 4) whether a nearer vehicle, lower in the picture, lies just past each edge."""
-    left, top, right, bottom = corners(boxes).T
-    x, y = (boxes[:, None, :2] + boxes[:, None, 2:] * _PAST_EDGES).transpose(2, 0, 1)[..., None]
-    lowest = np.maximum(y, bottom[:, None, None])
-    covered: Bools = ((x > left) & (x < right) & (y > top) & (lowest < bottom)).any(axis=2)
-    return covered
+def locate(lines: Records, rows: Ints, shapes: Records, shape_rows: Ints) -> Records:
+    """The fix of each of those rows of `lines`, if it shows that row of `shapes`."""
+    fixes = np.zeros(len(rows), FIX)
+    _locate(lines, rows, shapes, shape_rows, fixes, np.empty((5, 7, 8)))
+    return fixes
 
 
-@dataclass(frozen=True)
-class Fixes(Table):
-    positions: Floats
-    covariances: Floats
-    misfits: Floats
-    """Chi-squared, of 2 degrees: how badly the box suits a vehicle of that size on the ground."""
-    size_steps: Floats
-    """(N, 3) the change of size that would suit the box better."""
-    lifts: Floats
-    """(N, 2) how far each position would move if the ground were a metre higher."""
+@compiled
+def _locate(
+    lines: Records, rows: Ints, shapes: Records, shape_rows: Ints, fixes: Records, scratch: Floats
+) -> None:
+    terms, errors, noise, gram, small = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    for index in range(len(rows)):
+        line, shape, fix = lines[rows[index]], shapes[shape_rows[index]], fixes[index]
+        if math.isnan(line.origin[0]):
+            fix.position[0] = fix.position[1] = np.nan
+            continue
+        if line.carrier:
+            _under_camera(line, shape, fix)
+        else:
+            _equations(line, shape, terms, errors, noise)
+            _whiten(terms, noise, gram)
+            _solve(gram, shape, fix, small, errors)
+            fix.lift[0], fix.lift[1] = fix.lift[0] * line.on_plane, fix.lift[1] * line.on_plane
+        for axis in range(2):
+            fix.position[axis] += line.origin[axis]
+            fix.covariance[2 * axis] += line.position_sigma_m**2
 
 
-def locate(
-    lines: Sightlines, sizes: Floats, headings: Floats, heading_variances: Floats, ground: Ground
-) -> Fixes:
-    rays = lines.rays / np.sqrt((lines.rays**2).sum(axis=2, keepdims=True))
-    first, second, sight = rays[:, 0::2], rays[:, 1::2], rays.mean(axis=1)
-    normals = first[..., [1, 2, 0]] * second[..., [2, 0, 1]]
-    normals -= first[..., [2, 0, 1]] * second[..., [1, 2, 0]]
-    # The sine of the angle between the box's middle and each edge, once normals point inwards.
-    inward = times(normals, sight)
-    normals *= (np.sign(inward) / np.sqrt((normals**2).sum(axis=2)))[..., None]
-    sines = times(normals, sight)
-    flat, upward = normals[..., :2], normals[..., 2]
+@inlined
+def _under_camera(line: Record, shape: Record, fix: Record) -> None:
+    """A camera sits near the end of its vehicle that it looks over."""
+    level = max(math.hypot(line.middle[0], line.middle[1]), 1e-9)
+    x, y = line.middle[0] / level, line.middle[1] / level
+    along = abs(x * math.cos(shape.heading) + y * math.sin(shape.heading))
+    known = math.exp(-2 * shape.heading_variance)
+    behind = max(shape.size[0] / 2 - c.MOUNT_DEPTH_M, 0.0) * (1 - known + known * along)
+    fix.position[0], fix.position[1] = -behind * x, -behind * y
+    doubt = (behind / 2) ** 2
+    fix.covariance[0] = c.MOUNT_SIGMA_M**2 + doubt * x * x
+    fix.covariance[1], fix.covariance[2] = doubt * x * y, c.MOUNT_SIGMA_M**2 + doubt * y * y
 
-    # With no heading known, the vehicle is a round tower, as wide as it is on average.
-    known = np.exp(-2 * heading_variances)[:, None]
-    ahead = np.column_stack([np.cos(headings), np.sin(headings)])
-    along, across = times(flat, ahead), times(flat, ahead[:, ::-1] * (-1, 1))
-    level = np.hypot(along, across)
-    spans = np.stack(
-        [
-            (known * np.abs(along) + (1 - known) * level * (2 / np.pi)) / 2,
-            (known * np.abs(across) + (1 - known) * level * (2 / np.pi)) / 2,
-            np.maximum(-upward, 0),
-        ],
-        axis=2,
-    )
-    body, roof = (spans * (tier * sizes)[:, None] for tier in _TIERS)
-    parts = np.where((roof.sum(axis=2) > body.sum(axis=2))[..., None], roof, body)
-    reach = parts.sum(axis=2)
-    under = ground.terms(lines.origins[:, :2]) * lines.posed[:, None]
-    heights = lines.origins[:, 2] - under @ ground.plane
-    wanted = reach + upward * heights[:, None] - _CUT_EDGE_M * lines.cuts
-    flat = flat + upward[..., None] * (under[:, :1] * ground.plane[1:])[:, None]
 
-    range_m = reach.sum(axis=1) / sines.sum(axis=1)
-    pixel_m = (reach[:, 0] + reach[:, 2]) / lines.sides_px[:, 0]
-    aim_m = np.hypot(_AIM_SIGMA_RAD, lines.pose_sigmas[:, 1]) * range_m
-    turning = np.sign(along * across) * (
-        np.abs(along) * sizes[:, 1:2] - np.abs(across) * sizes[:, :1]
-    )
-    # Each column is one thing that isn't known, and how one sigma of it moves the four edges.
-    unknowns = np.concatenate(
-        [
-            parts * _SIZE_SIGMA,
-            np.stack(
-                [
-                    reach * _SCALE_SIGMA,
-                    known * turning * np.sqrt(heading_variances)[:, None] / 2,
-                    (1 - known) * level * (1, -1, 1, -1) * (sizes[:, :1] - sizes[:, 1:2]) / 6,
-                    upward * np.hypot(_GROUND_SIGMA_M, aim_m)[:, None],
-                    aim_m[:, None] * (1, 0, -1, 0),
-                ],
-                axis=2,
-            ),
-        ],
-        axis=2,
-    )
-    noise = _EDGE_SIGMA_M**2 + (_EDGE_SIGMA_PX * pixel_m[:, None]) ** 2
-    noise = noise + (_CUT_EDGE_SIGMA_M * lines.cuts) ** 2
-    weights = np.linalg.inv(unknowns @ unknowns.transpose(0, 2, 1) + noise[..., None] * np.eye(4))
+@inlined
+def _equations(line: Record, shape: Record, terms: Floats, errors: Floats, noise: Floats) -> None:
+    """Fills `terms` (4, 7) with an equation for each edge, and `noise` with their covariance."""
+    cos, sin = math.cos(shape.heading), math.sin(shape.heading)
+    length, width, height = shape.size[0], shape.size[1], shape.size[2]
+    # With no heading known, the road user is a round tower, as wide as it is on average.
+    known, turn_sigma = math.exp(-2 * shape.heading_variance), math.sqrt(shape.heading_variance)
+    looseness = 1.0 if line.posed else c.HOMOGRAPHY_LOOSENESS
+    sideways = upright = 0.0
+    for edge in range(4):
+        x, y, upward = line.normals[edge, 0], line.normals[edge, 1], line.normals[edge, 2]
+        along, across, level = x * cos + y * sin, y * cos - x * sin, math.sqrt(x * x + y * y)
+        round_part = (1 - known) * level * (2 / math.pi)
+        a, b = (known * abs(along) + round_part) / 2, (known * abs(across) + round_part) / 2
+        h = max(-upward, 0.0)
+        body = a * c.BODY[0] * length + b * c.BODY[1] * width + h * c.BODY[2] * height
+        roof = a * shape.roof[0] * length + b * shape.roof[1] * width + h * height
+        reach = max(body, roof)
+        tier = c.BODY if body > roof else (shape.roof[0], shape.roof[1], 1.0)
+        spans = a * tier[0], b * tier[1], h * tier[2]
+        terms[edge, 0], terms[edge, 1], terms[edge, _LIFT] = x, y, -upward
+        cut_m = c.CUT_EDGE * length * line.cuts[edge]
+        terms[edge, _WANTED] = reach + upward * line.origin[2] - cut_m
+        # Each column is one thing that isn't known, and how one sigma of it moves the edge.
+        for side in range(3):
+            terms[edge, _SIZE + side] = -spans[side]
+            errors[edge, side] = spans[side] * shape.size[side] * c.SHAPE_SIGMAS[side] * looseness
+        errors[edge, 3] = reach * c.SCALE_SIGMA * looseness
+        turning = math.copysign(1.0, along * across) * (abs(along) * width - abs(across) * length)
+        errors[edge, 4] = known * turning * turn_sigma / 2
+        errors[edge, 5] = (1 - known) * level * (1 - 2 * (edge % 2)) * (length - width) / 6
+        if edge % 2:
+            upright += reach
+        else:
+            sideways += reach
+    aim_rad = math.hypot(c.AIM_SIGMA_RAD, line.rotation_sigma_rad)
+    aim_m, pixel_m = aim_rad * (sideways + upright) / line.spread, sideways / line.width_px
+    for edge in range(4):
+        errors[edge, 6] = line.normals[edge, 2] * math.sqrt(c.GROUND_SIGMA_M**2 + aim_m**2)
+        errors[edge, 7] = 0.0 if edge % 2 else aim_m * (1 - edge)
+        for other in range(edge + 1):
+            total = 0.0
+            for column in range(8):
+                total += errors[edge, column] * errors[other, column]
+            noise[edge, other] = total
+        noise[edge, edge] += (c.EDGE_SIGMA_M * max(length, height)) ** 2
+        noise[edge, edge] += (c.EDGE_SIGMA_PX * pixel_m) ** 2
+        noise[edge, edge] += (c.CUT_EDGE_SIGMA * max(length, height) * line.cuts[edge]) ** 2
 
-    pull = flat.transpose(0, 2, 1) @ weights
-    covariances = inverses(pull @ flat + 1e-6 * EYE)
-    offsets = times(covariances, times(pull, wanted))
-    residuals = times(flat, offsets) - wanted
-    weighted = times(weights, residuals)
-    misfits = (residuals * weighted).sum(axis=1)
-    explained = times(unknowns[..., :4].transpose(0, 2, 1), weighted)
-    lifts = -times(covariances, times(pull, upward)) * under[:, :1]
-    # A box that suits badly is probably of a half-hidden vehicle, and says less.
-    covariances *= np.maximum(misfits / 3, 1)[:, None, None]
-    return Fixes(
-        lines.origins[:, :2] + offsets,
-        covariances + lines.pose_sigmas[:, 0, None, None] ** 2 * EYE,
-        misfits,
-        sizes * (explained[:, :3] * _SIZE_SIGMA + explained[:, 3:] * _SCALE_SIGMA),
-        lifts,
-    )
+
+@inlined
+def _whiten(terms: Floats, noise: Floats, gram: Floats) -> None:
+    """The normal equations, by Cholesky's factors of the noise."""
+    for row in range(4):
+        for column in range(row + 1):
+            rest = noise[row, column]
+            for k in range(column):
+                rest -= noise[row, k] * noise[column, k]
+            noise[row, column] = (
+                1 / math.sqrt(rest) if row == column else rest * noise[column, column]
+            )
+        for column in range(7):
+            rest = terms[row, column]
+            for k in range(row):
+                rest -= noise[row, k] * terms[k, column]
+            terms[row, column] = rest * noise[row, row]
+    for a in range(7):
+        for b in range(a + 1):
+            total = 0.0
+            for row in range(4):
+                total += terms[row, a] * terms[row, b]
+            gram[a, b] = gram[b, a] = total
+
+
+@inlined
+def _solve(gram: Floats, shape: Record, fix: Record, total: Floats, spread: Floats) -> None:
+    xx, xy, yy = inverse(gram[0, 0] + 1e-6, gram[0, 1], gram[1, 1] + 1e-6)
+    # The position is eliminated. Its two rows become its answer to each other column.
+    for a in range(2, 7):
+        x, y = gram[a, 0], gram[a, 1]
+        gram[0, a], gram[1, a] = xx * x + xy * y, xy * x + yy * y
+        for b in range(2, 7):
+            gram[b, a] -= gram[b, 0] * gram[0, a] + gram[b, 1] * gram[1, a]
+    for a in range(3):
+        fix.size_pull[a] = gram[_SIZE + a, _WANTED]
+        for b in range(3):
+            fix.size_precision[a, b] = gram[_SIZE + a, _SIZE + b]
+            fix.size_pull[a] += gram[_SIZE + a, _SIZE + b] * shape.size[b]
+            total[a, b] = gram[_SIZE + a, _SIZE + b] + shape.precision[a, b]
+    invert_3x3(total, spread)
+    fix.misfit = gram[_WANTED, _WANTED]
+    for axis in range(2):
+        fix.position[axis], fix.lift[axis] = gram[axis, _WANTED], gram[axis, _LIFT]
+    for a in range(3):
+        x, y = gram[0, _SIZE + a], gram[1, _SIZE + a]
+        for b in range(3):
+            step, lifted = (
+                spread[a, b] * gram[_SIZE + b, _WANTED],
+                spread[a, b] * gram[_SIZE + b, _LIFT],
+            )
+            fix.misfit -= step * gram[_SIZE + a, _WANTED]
+            fix.position[0], fix.position[1] = (
+                fix.position[0] - x * step,
+                fix.position[1] - y * step,
+            )
+            fix.lift[0], fix.lift[1] = fix.lift[0] - x * lifted, fix.lift[1] - y * lifted
+            xx += x * spread[a, b] * gram[0, _SIZE + b]
+            xy += x * spread[a, b] * gram[1, _SIZE + b]
+            yy += y * spread[a, b] * gram[1, _SIZE + b]
+    # A box that suits badly is probably of a half-hidden road user, and says less.
+    doubt = max(fix.misfit / 3, 1.0)
+    fix.covariance[0], fix.covariance[1], fix.covariance[2] = xx * doubt, xy * doubt, yy * doubt

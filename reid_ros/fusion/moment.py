@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from reid_ros.arrays import Bools, Floats, Ints
-from reid_ros.table import Table
+from reid_ros.core.arrays import Bools, Floats, Ints, Records
+from reid_ros.core.table import Table
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,26 @@ class Observations(Table):
     labels: Ints
     match_probabilities: Floats
     evidence: Floats
-    """(N, 3) the log-likelihood ratios of position, the Siamese score and C2F."""
+    """(N, 3) the parts of those probabilities' log-odds: position, the Siamese score and C2F."""
+
+
+@dataclass(frozen=True)
+class Record:
+    """What hindsight needs of a moment, the tracks that were not listed included."""
+
+    origin_ns: int
+    """Of the boxes' times."""
+    mapped: bool
+    """Whether positions are in the user's map."""
+    vehicles: MergedVehicles
+    serials: Ints
+    """Of those tracks."""
+    observations: Observations
+    boxes: Records
+    """One for each observation, and then the cameras' own vehicles."""
+    verdicts: Records
+    """One for each of the boxes."""
+    merges: Records
 
 
 @dataclass(frozen=True)
@@ -51,3 +70,5 @@ class Moment:
     observations: Observations
     absorbed: dict[int, tuple[int, ...]]
     """For a vehicle's id, the ids that were listed before they were merged into it."""
+    record: Record | None = None
+    """Messages don't carry it."""

@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats32
+from reid_ros.core.arrays import Bools, Floats, Floats32
 
 NEAREST = 50
 """How many candidates, the nearest by coarse distance, are reranked."""
 
 
-def reranked(coarse: Floats32, fine: Floats32, comparable: Bools, weight: float) -> Floats32:
+def reranked(
+    coarse: Floats | Floats32, fine: Floats | Floats32, comparable: Bools, weight: float
+) -> Floats32:
     """Distances, mixed with the windshields' where two crops share a viewpoint and show both.
 
     `weight` is the paper's lambda: the coarse distance's share.

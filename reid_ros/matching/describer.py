@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Floats32, Ints
-from reid_ros.boxes import from_corners
+from reid_ros.core.arrays import Bools, Floats, Floats32, Ints
+from reid_ros.core.boxes import from_corners
 from reid_ros.labels import UNKNOWN_VIEWPOINT, VIEWPOINTS
 from reid_ros.models.bundle import Bundle, Role
 from reid_ros.models.preprocessing import Picture, cut_out

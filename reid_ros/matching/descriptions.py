@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.matching.describer import Describer
 from reid_ros.matching.ranking import Windshields
 

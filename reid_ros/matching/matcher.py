@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Floats32
+from reid_ros.core.arrays import Floats, Floats32
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import ONE_CORE, Device, load_runner, padded_size
 

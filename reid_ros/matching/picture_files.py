@@ -6,8 +6,8 @@ from typing import cast
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.atomic_file import atomic_file
+from reid_ros.core.arrays import Pixels
 from reid_ros.errors import InputError
 
 _SUFFIXES = {".bmp", ".jpeg", ".jpg", ".png", ".ppm", ".tif", ".tiff", ".webp"}

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from reid_ros.arrays import Bools, Floats32, Ints
+from reid_ros.core.arrays import Bools, Floats32, Ints
 from reid_ros.matching import c2f
 from reid_ros.models.runtime import Device
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import expit
 
-from reid_ros.arrays import Floats32, Pixels
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.errors import InputError
 from reid_ros.matching import c2f
 from reid_ros.matching.describer import Describer

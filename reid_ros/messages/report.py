@@ -6,10 +6,10 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.lens import DISTORTION_MODELS, Lens
 from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
 from reid_ros.cameras.pose import IDENTITY
-from reid_ros.fusion.plausibility import implausibility
-from reid_ros.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.core.report import NO_STAMP, CameraReport, Descriptors, Detections
+from reid_ros.fusion.synchronization.plausibility import implausibility
 from reid_ros.messages.fields import Builder, box_of
-from reid_ros.report import NO_STAMP, CameraReport, Descriptors, Detections
 
 _EDGE_BITS = 1 << np.arange(4)
 

@@ -19,7 +19,7 @@ SHIPPED = Path(__file__).resolve().parents[1] / "weights"
 LARGE = SHIPPED / "large"
 _log = logging.getLogger(__name__)
 
-Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine"]
+Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine", "association"]
 
 
 class ModelCard(BaseModel):

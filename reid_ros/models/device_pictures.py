@@ -10,7 +10,7 @@ from torch import Tensor
 from torchvision import io
 from torchvision.ops import roi_align
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
 from reid_ros.models.preprocessing import Preprocessing
 
 

@@ -12,8 +12,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
 from reid_ros.cache import cache_folder
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.models.bundle import Model
 from reid_ros.models.openvino_import import openvino
 from reid_ros.models.preprocessing import Picture

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, ConfigDict, PositiveInt
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import corners
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import corners
 
 
 class Picture(Protocol):

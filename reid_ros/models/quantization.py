@@ -12,7 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
 from reid_ros.models.openvino_import import import_nncf, openvino
 
 _PICTURES = 6

@@ -8,7 +8,7 @@ from typing import Any, Literal, Protocol
 
 from numpy.typing import NDArray
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Model
 from reid_ros.models.preprocessing import Picture

@@ -6,7 +6,7 @@ from typing import cast
 import torch
 from torch import Tensor, nn
 
-from reid_ros.arrays import Floats32, Pixels
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.models.bundle import Model
 from reid_ros.models.cuda_graphs import CudaGraphs
 from reid_ros.models.device_pictures import DevicePicture, on_device, resampled

@@ -4,18 +4,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Floats32, Ints
-from reid_ros.boxes import ious
+from reid_ros.core.arrays import Floats, Floats32, Ints
+from reid_ros.core.boxes import ious
+from reid_ros.core.report import NO_STAMP, Descriptors
 from reid_ros.labels import UNKNOWN_VIEWPOINT
 from reid_ros.matching.describer import Describer, faces_camera
 from reid_ros.models.preprocessing import Picture, cut_out
 from reid_ros.perception.views import View
-from reid_ros.report import NO_STAMP, Descriptors
 
 _CHANGED_IOU = 0.7
 # The first looks decide a merge, and later ones only confirm it.
-_FIRST_LOOKS = 3
-_FIRST_INTERVAL_NS, _LATER_INTERVAL_NS = 150_000_000, 500_000_000
+# Each pace is how many first looks there are, the time between those, and that between later ones.
+_PACE = 3, 150_000_000, 500_000_000
+# With calibration, position decides nearly every merge.
+_CALIBRATED_PACE = 2, 350_000_000, 1_500_000_000
 # A vehicle that waits may have been half hidden when it was described.
 _MAX_INTERVAL_NS = 3_000_000_000
 _SHARPER_WINDSHIELD = 1.3
@@ -37,8 +39,9 @@ class _Entry:
     fine_stamp_ns: int = NO_STAMP
     fine: Floats32 | None = None
 
-    def is_due(self, stamp_ns: int, changed: bool) -> bool:
-        interval_ns = _FIRST_INTERVAL_NS if self.looks < _FIRST_LOOKS else _LATER_INTERVAL_NS
+    def is_due(self, stamp_ns: int, changed: bool, calibrated: bool) -> bool:
+        first_looks, first_ns, later_ns = _CALIBRATED_PACE if calibrated else _PACE
+        interval_ns = first_ns if self.looks < first_looks else later_ns
         waited_ns = abs(stamp_ns - self.stamp_ns)
         return not self.looks or waited_ns >= (interval_ns if changed else _MAX_INTERVAL_NS)
 
@@ -67,8 +70,12 @@ class DescriptorCache:
     def outdated(self, view: View, boxes: Floats, ids: Ints) -> list[Crop]:
         entries = [self._entries[id_] for id_ in ids.tolist()]
         moved = ious(boxes, np.reshape([e.box for e in entries], (-1, 4))).diagonal() < _CHANGED_IOU
-        stamp_ns = view.frame.stamp_ns
-        due = [row for row, entry in enumerate(entries) if entry.is_due(stamp_ns, moved[row])]
+        stamp_ns, calibrated = view.frame.stamp_ns, view.geometry.calibrated
+        due = [
+            row
+            for row, entry in enumerate(entries)
+            if entry.is_due(stamp_ns, moved[row], calibrated)
+        ]
         return [
             Crop(view, picture, boxes[row], entries[row])
             for row, picture in zip(due, view.crops(boxes[due]), strict=True)

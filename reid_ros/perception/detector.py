@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
+from reid_ros.core.report import EVEN_SCORE, Detections
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import ALL_CORES, Cores, Device, load_runner
 from reid_ros.perception.suppression import detections_of
 from reid_ros.perception.views import View
-from reid_ros.report import EVEN_SCORE, Detections
 
 
 class Detector:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from reid_ros.arrays import Floats, Ints
-from reid_ros.boxes import centres
-from reid_ros.report import Detections
-from reid_ros.table import Table
+from reid_ros.core.arrays import Floats, Ints
+from reid_ros.core.boxes import centres
+from reid_ros.core.report import Detections
+from reid_ros.core.table import Table
 
 # A state is a box's centre and the logarithm of its sides. Spreads are in its own sides, because
 # at a few frames a second a fast vehicle doesn't even overlap its last box.

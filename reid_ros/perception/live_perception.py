@@ -6,12 +6,12 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.report import CameraReport
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Perception
 from reid_ros.perception.sharing import ONE_BY_ONE, has_small_detector, side_by_side
 from reid_ros.perception.worker import Worker
-from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 

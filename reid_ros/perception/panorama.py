@@ -3,10 +3,10 @@
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import centres, clipped, corners, from_corners
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.report import Detections
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import centres, clipped, corners, from_corners
+from reid_ros.core.report import Detections
 
 # Two rows, each half of the circle and a margin on both sides.
 _ROW_RAD = np.radians(200)

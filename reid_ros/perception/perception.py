@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.report import CameraReport, Detections, score_at
 from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import LARGE, Bundle, read_bundle
@@ -17,7 +18,6 @@ from reid_ros.perception.reporter import Reporter
 from reid_ros.perception.sharing import ONE_BY_ONE, Sharing
 from reid_ros.perception.spot_check import SpotCheck
 from reid_ros.perception.views import View, Viewer
-from reid_ros.report import CameraReport, Detections, score_at
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
 

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import centres, corners
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Bools, Floats
+from reid_ros.core.boxes import centres, corners
+from reid_ros.core.report import EVEN_SCORE, CameraReport, Descriptors, Detections
 from reid_ros.labels import UNKNOWN_VIEWPOINT
 from reid_ros.perception.image_tracker import ImageTracker
-from reid_ros.report import EVEN_SCORE, CameraReport, Descriptors, Detections
 from reid_ros.settings import PerceptionSettings
 
 _BORDER_SHARE = 0.004

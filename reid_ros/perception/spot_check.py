@@ -6,16 +6,16 @@ from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 
-from reid_ros.arrays import Bools
-from reid_ros.boxes import ious
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.arrays import Bools
+from reid_ros.core.boxes import ious
+from reid_ros.core.report import CameraReport, Detections, score_at
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import ONE_CORE, Device, is_ready
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.reporter import outside_ignored
 from reid_ros.perception.views import Viewer
-from reid_ros.report import CameraReport, Detections, score_at
 
 _SURE_LOG_ODDS = 0.7
 _FOUND_IOU = 0.3

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats32
-from reid_ros.boxes import (
+from reid_ros.core.arrays import Bools, Floats32
+from reid_ros.core.boxes import (
     areas,
     centres,
     clipped,
@@ -13,8 +13,8 @@ from reid_ros.boxes import (
     ious,
     nested_shares,
 )
+from reid_ros.core.report import EVEN_SCORE, Detections
 from reid_ros.labels import PEDESTRIAN, TWO_WHEELERS
-from reid_ros.report import EVEN_SCORE, Detections
 
 _SAME_IOU = 0.6
 # A doubtful box that lies almost wholly in a surer one, or holds it, is a part or a group.

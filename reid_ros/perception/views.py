@@ -9,14 +9,14 @@ from typing import cast
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
 from reid_ros.cameras.decoding import CorruptImageError, decode_reduced, encoded_size, is_jpeg
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.report import Detections
 from reid_ros.models.preprocessing import Picture, Preprocessing, cut_out
 from reid_ros.models.runtime import Device
 from reid_ros.perception.panorama import Panorama, looks_down
-from reid_ros.report import Detections
 
 _log = logging.getLogger(__name__)
 

@@ -19,13 +19,13 @@ from reid_ros.cameras.topics import (
     matches,
     unused_topics,
 )
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.messages.report import BadReportError, report_from_message
 from reid_ros.recordings.bag_files import BagFiles
 from reid_ros.recordings.bag_types import Topic, known_types
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.vision_boxes import box_frame_of
-from reid_ros.report import CameraReport
 
 _log = logging.getLogger(__name__)
 

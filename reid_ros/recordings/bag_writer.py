@@ -9,10 +9,10 @@ from typing import Self
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.message_fields import Message
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Pixels
 from reid_ros.recordings.bag_types import ROSBAGS
 from reid_ros.recordings.mcap_writer import McapWriter
 

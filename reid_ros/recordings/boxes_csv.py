@@ -5,15 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Floats, Ints
+from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.core.report import Detections
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.labels import LABELS
-from reid_ros.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.recordings.csv_table import CsvTable, read_csv
-from reid_ros.report import Detections
 
 _BOX = ("x", "y", "w", "h")
 _POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")

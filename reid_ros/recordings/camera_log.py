@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from reid_ros.report import CameraReport
+from reid_ros.core.report import CameraReport
 
 
 @dataclass

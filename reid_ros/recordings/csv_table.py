@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.core.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
 
 _HEADER_WITHIN_LINES = 20

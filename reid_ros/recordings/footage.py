@@ -9,10 +9,10 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import decode_file
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Pixels
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.recordings import video
 

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from reid_ros.core.report import CameraReport
 from reid_ros.fusion.moment import Moment
 from reid_ros.messages.moment import moment_message
 from reid_ros.messages.report import report_message
 from reid_ros.recordings.bag_types import ROSBAGS
 from reid_ros.recordings.mcap_writer import McapWriter
-from reid_ros.report import CameraReport
 
 
 class ResultBag:

@@ -8,6 +8,8 @@ from pathlib import Path
 from reid_ros.errors import InputError
 
 DETECTIONS, VEHICLES, SUMMARY = "detections.csv", "vehicles.csv", "summary.json"
+FINAL, TRIPS, PATHS = "final", "trips.csv", "paths.geojson"
+FINAL_FILES = tuple(f"{FINAL}/{name}" for name in (DETECTIONS, VEHICLES, SUMMARY, TRIPS, PATHS))
 REPORT, BAG = "report.html", "results_bag"
 BAG_FILES = (f"{BAG}/{BAG}.mcap", f"{BAG}/metadata.yaml")
 

@@ -6,6 +6,11 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from reid_ros.cameras.cameras_file import Origin
+from reid_ros.cameras.navigation import degrees_of
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
@@ -13,7 +18,6 @@ from reid_ros.recordings.camera_log import CameraLog
 from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES
 from reid_ros.recordings.row_file import RowFile
 from reid_ros.recordings.summary import write_summary
-from reid_ros.report import CameraReport
 
 EVIDENCE = ("position_evidence", "siamese_evidence", "reranking_evidence")
 _DETECTIONS_HEADER = (
@@ -22,10 +26,13 @@ _DETECTIONS_HEADER = (
 )
 # A spreadsheet would run a name that starts like this.
 _FORMULA = tuple("=+-@\t\r")
-_VEHICLES_HEADER = "stamp_ns,vehicle_id,x,y,vx,vy,label,heading,length,width,height,existence"
+_VEHICLES_HEADER = (
+    "stamp_ns,vehicle_id,x,y,vx,vy,label,heading,length,width,height,existence,"
+    "absorbed_ids,latitude,longitude"
+)
 
 
-def _as_cell(name: str) -> str:
+def as_cell(name: str) -> str:
     return "'" * name.startswith(_FORMULA) + name
 
 
@@ -40,9 +47,11 @@ class ResultWriter:
     `extras` are the other files that belong to the run.
     """
 
-    def __init__(self, folder: Path, extras: Collection[str] = ()) -> None:
+    def __init__(
+        self, folder: Path, extras: Collection[str] = (), origin: Origin | None = None
+    ) -> None:
         self.counts: Counter[str] = Counter(moments=0, detections=0, duplicates=0, vehicles=0)
-        self._folder, self._extras = folder, list(extras)
+        self._folder, self._extras, self._origin = folder, list(extras), origin
         self._logs = defaultdict[str, CameraLog](CameraLog)
         self._newest_id = 0
         try:
@@ -60,7 +69,7 @@ class ResultWriter:
 
     def write(self, moment: Moment) -> None:
         seen, vehicles = moment.observations, moment.vehicles
-        names = [_as_cell(name) for name in moment.cameras]
+        names = [as_cell(name) for name in moment.cameras]
         self._detections.write(
             zip(
                 seen.stamps_ns.tolist(),
@@ -75,20 +84,34 @@ class ResultWriter:
                 strict=True,
             )
         )
-        rows = []
-        for vehicle_id, state, label, heading, size, existence in zip(
+        rows, degrees = [], [["", ""]] * len(vehicles)
+        if self._origin and len(vehicles):
+            degrees = degrees_of(np.nan_to_num(vehicles.states[:, :2]), self._origin).tolist()
+        for vehicle_id, state, label, heading, size, existence, place in zip(
             vehicles.ids.tolist(),
             vehicles.states.round(3).tolist(),
             vehicles.labels.tolist(),
             vehicles.headings.round(3).tolist(),
             vehicles.sizes.round(2).tolist(),
             vehicles.existence.round(4).tolist(),
+            degrees,
             strict=True,
         ):
             if math.isnan(state[0]):
-                state, heading, size = [""] * 4, "", [""] * 3
+                state, heading, size, place = [""] * 4, "", [""] * 3, ["", ""]
+            absorbed = " ".join(map(str, moment.absorbed.get(vehicle_id, ())))
             rows.append(
-                [moment.stamp_ns, vehicle_id, *state, LABELS[label], heading, *size, existence]
+                [
+                    moment.stamp_ns,
+                    vehicle_id,
+                    *state,
+                    LABELS[label],
+                    heading,
+                    *size,
+                    existence,
+                    absorbed,
+                    *place,
+                ]
             )
         self._vehicles.write(rows)
         new = int((vehicles.ids > self._newest_id).sum())

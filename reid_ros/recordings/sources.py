@@ -9,13 +9,13 @@ from pathlib import Path
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import CAMERA_INFO, camera_name
+from reid_ros.core.limits import MAX_CAMERAS
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
-from reid_ros.limits import MAX_CAMERAS
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.bag_files import files_in
 from reid_ros.recordings.boxes_csv import BoxFrame, read_box_frames
 from reid_ros.recordings.footage import Footage, is_footage
-from reid_ros.report import CameraReport
 
 _LIVE = re.compile(r"(rtsps?|rtmp|https?|udp):/|/dev/video")
 _log = logging.getLogger(__name__)

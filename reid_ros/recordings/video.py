@@ -6,9 +6,9 @@ from pathlib import Path
 
 import cv2
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
+from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.errors import InputError
-from reid_ros.limits import MAX_IMAGE_SIDE_PX
 
 SUFFIXES = (
     *(".avi", ".flv", ".h264", ".m2ts", ".m4v", ".mkv", ".mov", ".mp4"),

@@ -8,12 +8,12 @@ import numpy as np
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import is_rectified
+from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
+from reid_ros.core.report import Detections
 from reid_ros.errors import InputError
 from reid_ros.labels import label_of
-from reid_ros.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.perception.suppression import with_riders
 from reid_ros.recordings.boxes_csv import BoxFrame
-from reid_ros.report import Detections
 
 # COCO's 80 classes, counted from 0 as YOLO does.
 _COCO = {"0": "person", "1": "bicycle", "2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}

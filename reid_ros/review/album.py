@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Pixels
-from reid_ros.boxes import corners
 from reid_ros.cameras.background import median_picture
 from reid_ros.cameras.decoding import CorruptImageError, decode_encoded
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Bools, Floats, Pixels
+from reid_ros.core.boxes import corners
 from reid_ros.prefetch import core_count, prefetched
 from reid_ros.recordings.sources import Source
 from reid_ros.review.run import BOX, Run

@@ -6,8 +6,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Pixels
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Bools, Floats, Pixels
 from reid_ros.review.shots import data_url
 
 _SIDE_PX = 1000

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import Any
 
+from reid_ros.core.report import CameraReport
 from reid_ros.evaluation.box_figures import merge_figures, verdicts
 from reid_ros.evaluation.box_matching import match_boxes
 from reid_ros.evaluation.score import Labels
 from reid_ros.evaluation.tables import BoxRows
 from reid_ros.models.bundle import Bundle
 from reid_ros.pipeline import Pipeline
-from reid_ros.report import CameraReport
 from reid_ros.settings import Settings
 
 PROBABILITIES = (0.5, 0.7, 0.9, 0.97, 0.99, 0.999)

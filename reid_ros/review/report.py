@@ -1,15 +1,13 @@
 """Gathers what the report shows."""
 
-import logging
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from reid_ros.evaluation.score import Labels, score
 from reid_ros.models.bundle import Bundle
-from reid_ros.progress import progress_bar
+from reid_ros.progress import progress_bar, quiet
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.result_folder import REPORT
 from reid_ros.recordings.sources import Source
@@ -44,11 +42,12 @@ def write_report(
     run = Run(out)
     cards, error_shots = mistakes(run, judging.labels) if judging else ([], {})
     crops = crop_shots(run)
-    with _quiet():
+    # The run has already said all that reading and fusing it again would.
+    with quiet():
         source = reopen()
         with progress_bar("Reporting", source.count) as advance:
             album = Album(run, source, {**crops, **error_shots}, advance)
-        scores = judging and _scores(out, judging)
+        scores = judging and _scores(run.folder, judging)
     for view in (view for card in cards for view in card["views"]):
         view["url"] = album.taken.pop(view.pop("shot"), None)
 
@@ -92,13 +91,3 @@ def _views(run: Run, album: Album) -> tuple[dict[str, Any], dict[str, Any]]:
         )
     positions = run.listed[["x", "y"]].dropna().to_numpy()
     return {"cameras": cameras, "map": ground(positions, views) if len(positions) else None}, pieces
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """The run has already said all that reading and fusing it again would."""
-    logging.disable(logging.WARNING)
-    try:
-        yield
-    finally:
-        logging.disable(logging.NOTSET)

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from reid_ros.arrays import Ints
-from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES
+from reid_ros.core.arrays import Ints
+from reid_ros.recordings.result_folder import DETECTIONS, FINAL, FINAL_FILES, VEHICLES
 from reid_ros.recordings.results import from_cell
 from reid_ros.recordings.summary import read_summary
 
@@ -21,7 +21,12 @@ class Run:
 
     def __init__(self, folder: Path) -> None:
         self.summary = read_summary(folder)
-        self.boxes, self.listed = _table(folder / DETECTIONS), _table(folder / VEHICLES)
+        self.folder = (
+            folder / FINAL if FINAL_FILES[0] in self.summary.get("extra_files", ()) else folder
+        )
+        """Of the tables, which are those with hindsight if the run has them."""
+        self.summary["counts"] |= read_summary(self.folder)["counts"]
+        self.boxes, self.listed = _table(self.folder / DETECTIONS), _table(self.folder / VEHICLES)
         cells = self.boxes["camera"].cat
         names = [from_cell(cell) for cell in cells.categories]
         self.cameras = sorted({*names, *self.summary["cameras"]})
@@ -59,5 +64,5 @@ def _table(path: Path) -> pd.DataFrame:
     with path.open(encoding="utf-8") as file:
         names = file.readline().strip().split(",")
     kinds = {name: "int64" if name.endswith(("_ns", "_id")) else "float64" for name in names}
-    kinds |= {name: "category" for name in ("camera", "label") if name in names}
+    kinds |= {name: "category" for name in ("camera", "label", "absorbed_ids") if name in names}
     return pd.read_csv(path, dtype=kinds, keep_default_na=False, na_values=[""])

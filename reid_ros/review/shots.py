@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
+from reid_ros.core.arrays import Floats, Pixels
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from reid_ros.arrays import Ints
 from reid_ros.colours import vehicle_hex
+from reid_ros.core.arrays import Ints
 from reid_ros.drawing.captions import short_id
 from reid_ros.recordings.results import EVIDENCE
 from reid_ros.review.run import Run

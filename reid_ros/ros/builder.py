@@ -7,11 +7,11 @@ from importlib import import_module
 from typing import Any
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.report import CameraReport
 from reid_ros.fusion.moment import Moment
 from reid_ros.messages.fields import Builder
 from reid_ros.messages.moment import moment_message
 from reid_ros.messages.report import report_message
-from reid_ros.report import CameraReport
 
 _CHECK_FIELDS = os.environ.get("ROS_PYTHON_CHECK_FIELDS") == "1"
 

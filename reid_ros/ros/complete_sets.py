@@ -6,8 +6,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
-from reid_ros.report import CameraReport
 
 _QUEUE = 10
 

@@ -1,9 +1,10 @@
 """Says how each camera looks to fusion, and why there is no list if there is none."""
 
-from reid_ros.fusion.admission import Sender
-from reid_ros.fusion.alignment import CameraHealth
+from reid_ros.fusion.autocalibration.refinement import CameraHealth
+from reid_ros.fusion.autocalibration.reorientation import knocked
 from reid_ros.fusion.fusion import Fusion
-from reid_ros.fusion.timeline import WILD_NS, wild_clock
+from reid_ros.fusion.synchronization.admission import Sender
+from reid_ros.fusion.synchronization.timeline import WILD_NS, wild_clock
 from reid_ros.ros.status import Status, Trend, flow
 
 _LOSSY_SHARE = 0.2
@@ -83,6 +84,8 @@ class FusionHealth:
                 "turn_offset_deg": round(learnt.turn_deg, 2),
                 "agreement": round(learnt.agreement, 2),
             }
+            if learnt.knocked_deg:
+                status.warnings.append(f"Wrong pose: {knocked(learnt.knocked_deg)}")
             if learnt.barred:
                 status.warnings.append(
                     "Its vehicles don't match the other cameras', so they are listed unmerged. "

@@ -5,14 +5,14 @@ import time
 from rclpy.serialization import deserialize_message
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.limits import MAX_CAMERAS
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
-from reid_ros.limits import MAX_CAMERAS
 from reid_ros.messages.report import BadReportError, report_from_message
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import choose_device
-from reid_ros.report import CameraReport
 from reid_ros.ros.builder import moment_to_message
 from reid_ros.ros.complete_sets import CompleteSets
 from reid_ros.ros.fusion_health import FusionHealth
@@ -45,7 +45,7 @@ class FusionNode(ManagedNode):
             self._sets = CompleteSets(self.options["slop_s"], self._on_set)
         models, device = load_models(self.path("models")), choose_device(self.settings.device)
         # Ids start at the time in microseconds, so that a restarted node reuses none.
-        self._fusion = Fusion(self.settings.fusion, models, device, time.time_ns() // 1000)
+        self._fusion = Fusion.of(self.settings.fusion, models, device, time.time_ns() // 1000)
         self._times, self._reports = StageTimes(), 0
         self._health = FusionHealth(self._fusion, time.monotonic())
         self._publisher = self.create_publisher(message_class(LIST.kind), LIST.name, 10)

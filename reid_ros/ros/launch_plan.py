@@ -141,7 +141,7 @@ def _recorder(values: Mapping[str, Any], clock: dict[str, Any]) -> PlannedNode:
     from reid_ros.recordings.result_folder import require_free
 
     require_free(Path(values["out"]))
-    parameters = {"out": values["out"], "bag": values["bag"]} | clock
+    parameters = {name: values[name] for name in ("out", "bag", "cameras")} | clock
     return PlannedNode("recorder_node", "recorder", values["namespace"], parameters)
 
 

@@ -12,8 +12,8 @@ from std_msgs.msg import ColorRGBA
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import Marker, MarkerArray
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.arrays import Floats
 from reid_ros.drawing.overview import Shape
 from reid_ros.ros.builder import RCLPY
 

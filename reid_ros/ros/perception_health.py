@@ -3,8 +3,8 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from reid_ros.fusion.timeline import WILD_NS
-from reid_ros.report import CameraReport
+from reid_ros.core.report import CameraReport
+from reid_ros.fusion.synchronization.timeline import WILD_NS
 from reid_ros.ros.status import Status, Trend, flow
 
 _SILENT_S = 2.0

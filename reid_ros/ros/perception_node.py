@@ -19,13 +19,13 @@ from reid_ros.cameras.topics import (
     is_video_format,
     unused_topics,
 )
+from reid_ros.core.limits import MAX_CAMERAS
+from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
-from reid_ros.limits import MAX_CAMERAS
 from reid_ros.models.bundle import load_models
 from reid_ros.models.runtime import choose_device
 from reid_ros.perception.live_perception import LivePerception
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import CameraReport
 from reid_ros.ros.builder import report_to_message
 from reid_ros.ros.graph import message_class, topic_types
 from reid_ros.ros.interface import REPORT

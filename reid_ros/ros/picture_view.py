@@ -7,10 +7,10 @@ import cv2
 from sensor_msgs.msg import CompressedImage
 from std_msgs.msg import Header
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import CorruptImageError, decode_image
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.arrays import Pixels
 from reid_ros.drawing.annotation import annotated
 from reid_ros.drawing.held_images import HeldImages
 from reid_ros.drawing.image_boxes import ImageBoxes

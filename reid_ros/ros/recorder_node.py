@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.message_fields import Message
 from reid_ros.messages.moment import moment_from_message
 from reid_ros.messages.report import BadReportError, report_from_message
@@ -23,13 +24,14 @@ class RecorderNode(ConfiguredNode):
     """
 
     def __init__(self) -> None:
-        super().__init__("recorder", {"out": "out", "bag": "", "reports": False})
+        super().__init__("recorder", {"out": "out", "bag": "", "cameras": "", "reports": False})
         folder, played = Path(self.options["out"]), self.path("bag")
         extras = BAG_FILES if self.options["reports"] else ()
         require_free(folder, extras=extras)
         recording = Bag(played) if played else None
         self._end_ns = recording.span_ns()[1] if recording else 0
-        self._writer, self._health = ResultWriter(folder, extras), HeardHealth()
+        origin = read_cameras_file(self.path("cameras")).origin
+        self._writer, self._health = ResultWriter(folder, extras, origin), HeardHealth()
         self._bag = ResultBag(folder / BAG, "map") if extras else None
         if recording and extras:
             for topic in map(REPORT.of, recording.cameras):

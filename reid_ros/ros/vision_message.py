@@ -4,8 +4,8 @@ from importlib.util import find_spec
 
 from geometry_msgs.msg import PoseWithCovariance
 
-from reid_ros.boxes import centres
 from reid_ros.cameras.message_fields import Message
+from reid_ros.core.boxes import centres
 from reid_ros.drawing.image_boxes import ImageBoxes
 from reid_ros.labels import LABELS
 from reid_ros.ros.builder import header_message

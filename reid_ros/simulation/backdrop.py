@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.simulation.road import LANE_M, MEDIAN_M, Road
 
 _PLAN_PX = 3072

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 
 
 class Kind(NamedTuple):

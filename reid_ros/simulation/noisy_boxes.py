@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
-from reid_ros.boxes import clipped, corners, from_corners
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats, Ints
+from reid_ros.core.boxes import clipped, corners, from_corners
 from reid_ros.labels import LABELS
 from reid_ros.simulation.scenario import Scenario
 from reid_ros.simulation.timeline import Exposure, Timeline

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints, Pixels
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Floats, Ints, Pixels
 from reid_ros.simulation.bodies.assembly import mesh_of
 from reid_ros.simulation.bodies.mesh import Mesh
 from reid_ros.simulation.design import Design

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Floats
 
 NEAR_M = 0.2
 

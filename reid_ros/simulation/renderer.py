@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Pixels
+from reid_ros.core.arrays import Pixels
 from reid_ros.simulation.backdrop import Backdrop
 from reid_ros.simulation.painter import Light, paint_vehicle
 from reid_ros.simulation.placement import upright

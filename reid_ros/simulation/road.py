@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
+from reid_ros.core.arrays import Floats, Ints
 
 LANE_M = 3.5
 MEDIAN_M = 1.2

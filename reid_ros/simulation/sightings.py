@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Ints
-from reid_ros.boxes import areas, centres, clipped, from_corners, intersections
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Bools, Floats, Ints
+from reid_ros.core.boxes import areas, centres, clipped, from_corners, intersections
 from reid_ros.simulation.placement import NEAR_M, projected
 from reid_ros.simulation.traffic import Snapshot
 

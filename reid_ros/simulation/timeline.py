@@ -8,9 +8,9 @@ from itertools import repeat
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from reid_ros.arrays import Bools, Floats
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.arrays import Bools, Floats
 from reid_ros.simulation.placement import upright
 from reid_ros.simulation.rig import Camera, place_cameras
 from reid_ros.simulation.road import Road

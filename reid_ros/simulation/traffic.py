@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Ints
+from reid_ros.core.arrays import Bools, Floats, Ints
 from reid_ros.simulation.design import Design, random_design
 from reid_ros.simulation.road import LEFT, RIGHT, STRAIGHT, Road
 from reid_ros.simulation.scenario import Scenario

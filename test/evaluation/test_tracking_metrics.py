@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from trackeval.metrics import CLEAR, HOTA, Identity
 
-from reid_ros.boxes import assign, ious
+from reid_ros.core.boxes import assign, ious
 from reid_ros.evaluation.tracking_metrics import Image, hota, idf1, mota
 
 

@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.report import Detections
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import Detections
 from reid_ros.settings import FusionSettings, PerceptionSettings
 
 K = np.array([[700.0, 0, 640], [0, 700, 360], [0, 0, 1]])
@@ -25,7 +25,7 @@ class Road:
     """Poles around the origin, whose boxes OpenCV projects, and a fusion that hears them."""
 
     def __init__(self, cameras=("south", "north"), shift=(0, 0), models=None, **settings):
-        self.fusion = Fusion(FusionSettings(**settings), models)
+        self.fusion = Fusion.of(FusionSettings(**settings), models)
         self.reporter = Reporter(PerceptionSettings())
         self.moments, self.frame = [], 0
         self.poses = {}

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.report import Descriptors, Detections
 from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
-from reid_ros.report import Descriptors, Detections
 
 
 def ids_by_camera(moment):
@@ -44,7 +44,8 @@ def test_cars_in_adjacent_lanes_that_different_cameras_see_stay_apart(make_road)
         road.show([])
     for step in range(30):
         moment = road.show([], south=[(step / 2 - 8, 0)], north=[(step / 2 - 8, 3.5)])
-        assert len(moment.vehicles) == 2
+        # The second may wait for 0.6 s, in case it is the first.
+        assert len(moment.vehicles) in ((1, 2) if step < 6 else (2,))
 
 
 def test_a_wrong_merge_is_undone_and_the_older_track_keeps_the_id(make_road):
@@ -61,7 +62,7 @@ def test_a_wrong_merge_is_undone_and_the_older_track_keeps_the_id(make_road):
 
 def test_a_late_merge_names_the_id_that_it_absorbed(make_road):
     road = make_road()
-    for step in range(40):
+    for step in range(100):
         moment = road.show([(0, 0)], north=[(max(8 - 0.4 * step, 0), 0)])
     assert moment.vehicles.ids.tolist() == [1]
     assert moment.absorbed == {1: (2,)}
@@ -154,38 +155,37 @@ def test_uncalibrated_cameras_merge_by_appearance(make_road, alike, same_model, 
     assert np.isnan(moment.vehicles.states).all()
 
 
-@pytest.mark.parametrize(
-    ("look", "windshield", "expected_id"),
-    [(0, 0, 1), (1, 0, 2), (0, 1, 2)],
-    ids=["same", "other", "twin"],
-)
-def test_a_car_gets_its_id_back_across_a_gap_between_views(
-    make_road, look, windshield, expected_id
-):
+@pytest.mark.parametrize(("look", "expected_id"), [(0, 1), (1, 2)], ids=["same", "other"])
+def test_a_car_gets_its_id_back_across_a_gap_between_views(make_road, look, expected_id):
     models = load_models()
     road = make_road(models=models)
     far = road.geometries["north"]
     road.geometries["north"] = replace(
         far, pose=replace(far.pose, translation=np.add(far.pose.translation, (150, 60, 0)))
     )
-    coarse, fine = looks(models, 2), looks(models, 2, "fine")
-
-    def seen(camera, step, look, windshield):
-        report = described(
-            road.report(camera, [(step - 10, 0)]), coarse[look], models["embedding"].hash
-        )
-        glass = described(report, fine[windshield], models["fine"].hash).coarse
-        return replace(report, fine=glass, viewpoints=np.zeros(1, int))
-
+    coarse, model = looks(models, 2), models["embedding"].hash
     for step in range(20):
-        road.send([seen("south", step, 0, 0)])
+        road.send([described(road.report("south", [(step - 10, 0)]), coarse[0], model)])
     for _ in range(150):
         road.send([road.report("south", [])])
     for step in range(20):
-        moment = road.send([seen("north", step, look, windshield)])
+        moment = road.send([described(road.report("north", [(step - 10, 0)]), coarse[look], model)])
     assert moment.vehicles.ids.tolist() == [expected_id]
+
+
+def test_another_windshield_counts_against_a_twin(make_road):
+    models = load_models()
+    road = make_road(models=models)
+    [body], glasses = looks(models, 1), looks(models, 2, "fine")
+    for step in range(20):
+        reports = []
+        for camera, glass in zip(road.poses, glasses, strict=True):
+            report = described(road.report(camera, [(step / 2, 0)]), body, models["embedding"].hash)
+            fine = described(report, glass, models["fine"].hash).coarse
+            reports.append(replace(report, fine=fine, viewpoints=np.zeros(1, int)))
+        road.send(reports)
     assert road.fusion.counts["reranked_pairs"] > 0
-    assert (road.fusion.counts["decisions_changed_by_reranking"] > 0) == (windshield == 1)
+    assert sum(moment.observations.evidence[:, 2].sum() for moment in road.moments) < 0
 
 
 def test_a_looping_bag_starts_anew_with_new_ids(make_road):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from reid_ros.boxes import ious
+from reid_ros.core.boxes import ious
 from reid_ros.models.bundle import in_torch, load_models
 from reid_ros.models.device_pictures import on_device, resampled
 from reid_ros.models.preprocessing import Preprocessing, cut_out

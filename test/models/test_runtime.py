@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 
-from reid_ros.boxes import ious
+from reid_ros.core.boxes import ious
 from reid_ros.errors import InputError
 from reid_ros.models import runtime
 from reid_ros.models.bundle import LARGE, load_models

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from reid_ros.boxes import ious
+from reid_ros.core.boxes import ious
 from reid_ros.models.bundle import in_torch, load_models
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.views import View

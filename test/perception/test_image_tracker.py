@@ -1,7 +1,7 @@
 import numpy as np
 
+from reid_ros.core.report import Detections
 from reid_ros.perception.image_tracker import ImageTracker
-from reid_ros.report import Detections
 
 FRAME_NS = 200_000_000
 

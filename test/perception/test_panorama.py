@@ -3,12 +3,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from reid_ros.boxes import ious
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.boxes import ious
+from reid_ros.core.report import Detections
 from reid_ros.perception.panorama import Panorama, looks_down
-from reid_ros.report import Detections
 
 LENS = Lens(np.array([[330.0, 0, 640], [0, 330, 480], [0, 0, 1]]), (), "equidistant")
 DOWN = CameraGeometry(1280, 960, LENS, Pose(np.array([0, 0, 10.0]), np.diag([1.0, -1, -1])))

@@ -6,11 +6,11 @@ from sensor_msgs.msg import CompressedImage
 
 from reid_ros.cameras.frame import frame_of
 from reid_ros.cameras.site import Site
+from reid_ros.core.report import Detections
 from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
 from reid_ros.perception.perception import Perception
 from reid_ros.recordings.bag import Bag
-from reid_ros.report import Detections
 from reid_ros.settings import Settings
 
 

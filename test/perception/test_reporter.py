@@ -1,8 +1,8 @@
 import numpy as np
 
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.report import Detections
 from reid_ros.perception.reporter import Reporter
-from reid_ros.report import Detections
 from reid_ros.settings import PerceptionSettings
 
 

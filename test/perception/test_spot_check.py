@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
+from reid_ros.core.report import Detections
 from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.runtime import load_runner
 from reid_ros.perception.reporter import Reporter
 from reid_ros.perception.spot_check import SpotCheck
 from reid_ros.recordings.bag import Bag
-from reid_ros.report import Detections
 from reid_ros.settings import PerceptionSettings
 
 

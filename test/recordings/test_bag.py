@@ -9,13 +9,13 @@ from rosbags.convert import convert
 
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.site import Site
+from reid_ros.core.report import Detections
 from reid_ros.errors import InputError
 from reid_ros.perception.reporter import Reporter
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.bag_types import known_types
 from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.sources import open_source
-from reid_ros.report import Detections
 from reid_ros.settings import PerceptionSettings
 
 

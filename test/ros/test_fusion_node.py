@@ -15,9 +15,9 @@ from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
 
 from reid_ros.cameras.message_fields import stamp_ns
+from reid_ros.core.report import Descriptors
 from reid_ros.models.bundle import load_models
 from reid_ros.msg import MergedVehicleArray, VehicleDetectionArray
-from reid_ros.report import Descriptors
 from reid_ros.ros.builder import report_to_message, time_message
 
 MODULE, NODE = "reid_ros.ros.fusion_node", "/site/fusion"

@@ -7,12 +7,12 @@ from rclpy.serialization import deserialize_message, serialize_message
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.site import Site
+from reid_ros.core.report import Descriptors
 from reid_ros.messages.moment import moment_from_message
 from reid_ros.messages.report import BadReportError, report_from_message
 from reid_ros.perception.reporter import Reporter
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.sources import open_source
-from reid_ros.report import Descriptors
 from reid_ros.ros.builder import moment_to_message, report_to_message
 from reid_ros.settings import PerceptionSettings, Settings
 

@@ -20,10 +20,10 @@ import numpy as np
 import pytest
 from rclpy.serialization import serialize_message
 
+from reid_ros.core.report import Descriptors
 from reid_ros.evaluation.score import score
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.results import ResultWriter
-from reid_ros.report import Descriptors
 from reid_ros.ros.builder import report_to_message
 from reid_ros.settings import Settings
 

@@ -13,8 +13,8 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from reid_ros.boxes import ious
 from reid_ros.cameras.message_fields import stamp_ns
+from reid_ros.core.boxes import ious
 from reid_ros.messages.report import report_from_message
 from reid_ros.msg import VehicleDetectionArray
 from reid_ros.recordings.bag import Bag

@@ -41,7 +41,7 @@ def fused(scene_reports):
         for r in scene_reports[:40]
     ]
     pipeline = Pipeline(Settings(), None)
-    pipeline.fusion = Fusion(FusionSettings(), first_id=2**52)
+    pipeline.fusion = Fusion.of(FusionSettings(), first_id=2**52)
     moment = max(pipeline.fuse(reports), key=lambda moment: len(moment.observations))
     index = np.bincount(moment.observations.cameras).argmax()
     camera, seen = moment.cameras[index], moment.observations[moment.observations.cameras == index]

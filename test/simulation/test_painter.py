@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from reid_ros.boxes import ious
+from reid_ros.core.boxes import ious
 from reid_ros.simulation.bodies.assembly import mesh_of
 from reid_ros.simulation.design import KINDS, random_design
 from reid_ros.simulation.painter import Light, paint_vehicle

@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 from rosbags.highlevel import AnyReader
 
-from reid_ros.boxes import centres
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.pose import Pose
+from reid_ros.core.boxes import centres
 from reid_ros.errors import InputError
 from reid_ros.simulation.noisy_boxes import FALSE_BOX, noisy_boxes
 from reid_ros.simulation.scenario import Scenario

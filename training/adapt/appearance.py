@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 from torch import Tensor, nn
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import ModelCard, load_models
 from reid_ros.models.networks import mobile_descriptor, siamese_head, two_branch_descriptor

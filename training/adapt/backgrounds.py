@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
 from reid_ros.cameras.background import median_picture
+from reid_ros.core.arrays import Floats, Pixels
 from reid_ros.models.preprocessing import cut_out
 from training.adapt.teacher import Shot
 

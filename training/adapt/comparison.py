@@ -2,22 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from reid_ros.cameras.cameras_file import CameraEntry, CamerasFile
+from reid_ros.core.report import CameraReport
 from reid_ros.evaluation.box_figures import box_figures
 from reid_ros.evaluation.tables import BoxRows
+from reid_ros.fusion.hindsight.hindsight import with_hindsight
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import Bundle, load_models
 from reid_ros.models.runtime import Device
 from reid_ros.perception.spot_check import found_again
 from reid_ros.pipeline import Pipeline
-from reid_ros.report import CameraReport
 from reid_ros.settings import PerceptionSettings, Settings
 from training.adapt.labels import Cleaned
-from training.adapt.sightings import Sightings, final_ids
+from training.adapt.sightings import Sightings
 from training.adapt.teacher import Lesson
 from training.tables import Table
 
@@ -62,13 +63,14 @@ def compare(
     pipeline = Pipeline(settings, models)
     reports = list(pipeline.reports(shot.frame for shot in lesson.shots))
     default = Pipeline(settings, load_models()).run(shot.frame for shot in lesson.shots)
-    runs = {"large": lesson.moments, "default": default, "adapted": pipeline.fuse(reports)}
+    live = {"default": default, "adapted": pipeline.fuse(reports)}
+    runs = {"large": lesson.moments} | {name: list(with_hindsight(live[name])) for name in live}
     held = [shot.report for shot in lesson.shots[first:]]
     labels = _labels(lesson, seen, cleaned, first)
     sizes = {r.camera: CameraEntry(width=r.geometry.width, height=r.geometry.height) for r in held}
     rows = {}
     for name, moments in runs.items():
-        figures = box_figures(labels, _published(list(moments), held), CamerasFile(cameras=sizes))
+        figures = box_figures(labels, _published(moments, held), CamerasFile(cameras=sizes))
         rows[name] = {key: figures[key] for key in (*_FAULTS, "merge_recall", "idf1")}
     note = (
         f"On the last {len(held)} images, which nothing but the scores' scale was fitted to. The "
@@ -106,8 +108,7 @@ def _labels(lesson: Lesson, seen: Sightings, cleaned: Cleaned, first: int) -> Bo
 
 
 def _published(moments: Sequence[Moment], held: Sequence[CameraReport]) -> BoxRows:
-    final, rows = final_ids(moments), BoxRows.joined(*map(BoxRows.of, moments))
-    rows = replace(rows, ids=np.array([final[id_] for id_ in rows.ids.tolist()], np.int64))
+    rows = BoxRows.joined(*map(BoxRows.of, moments))
     images = {(report.camera, report.stamp_ns) for report in held}
     keys = zip(rows.cameras.tolist(), rows.stamps_ns.tolist(), strict=True)
     return rows[np.array([key in images for key in keys], bool)]

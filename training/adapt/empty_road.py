@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import centres
+from reid_ros.core.arrays import Bools, Floats
+from reid_ros.core.boxes import centres
 from reid_ros.evaluation.tables import rows_by
-from reid_ros.fusion.self_calibration import MIDDLE_HEIGHT_M
+from reid_ros.fusion.autocalibration.self_calibration import MIDDLE_HEIGHT_M
 from training.adapt.sightings import Sightings
 from training.adapt.teacher import Lesson
 

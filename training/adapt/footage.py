@@ -8,11 +8,11 @@ from functools import partial
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Ints
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.decoding import CorruptImageError, decode_encoded, is_jpeg
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
+from reid_ros.core.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
 from reid_ros.perception.panorama import looks_down
 from reid_ros.recordings.sources import open_source

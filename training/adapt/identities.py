@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats32
+from reid_ros.core.arrays import Bools, Floats32
+from reid_ros.core.report import NO_STAMP
 from reid_ros.evaluation.tables import rows_by
 from reid_ros.models.preprocessing import Preprocessing, cut_out
 from reid_ros.perception.views import Viewer
-from reid_ros.report import NO_STAMP
 from training.adapt.sightings import Sightings
 from training.adapt.teacher import Lesson
 from training.data.records import Record

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import areas, clipped, intersections, ious
+from reid_ros.core.arrays import Bools, Floats
+from reid_ros.core.boxes import areas, clipped, intersections, ious
 from training.adapt.backgrounds import Backgrounds
 from training.adapt.empty_road import on_empty_road
 from training.adapt.misses import in_gaps, seen_by_others
-from training.adapt.sightings import Sightings, final_ids
+from training.adapt.sightings import Sightings
 from training.adapt.teacher import Lesson, Shot
 from training.detector.labels import Labels
 
@@ -58,7 +58,6 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
             labels[index].extend(Labels.one(box, kinds[confirmed][before], _BETWEEN))
             counts["filled in by a track"] += 1
 
-    final = final_ids(lesson.moments)
     stamps_ns = np.array([moment.stamp_ns for moment in lesson.moments])
     for index, shot in enumerate(lesson.shots):
         lags_s = (shot.report.stamp_ns - stamps_ns) / 1e9 + shot.report.geometry.clock_offset_s
@@ -67,7 +66,7 @@ def clean(lesson: Lesson, seen: Sightings, backgrounds: Backgrounds) -> Cleaned:
         if abs(lag_s) > _MAX_LAG_S or shot.unrolled or shot.frame.camera in lesson.barred:
             continue
         for row, box in zip(*seen_by_others(shot, moment, lag_s), strict=True):
-            if (index, final[moment.vehicles.ids[row]]) not in labelled:
+            if (index, moment.vehicles.ids[row]) not in labelled:
                 kind = moment.vehicles.labels[row]
                 counts["filled in by other cameras"] += _add_projected(
                     labels[index], box, kind, shot, backgrounds

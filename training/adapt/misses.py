@@ -5,8 +5,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
-from reid_ros.boxes import from_corners, ious
+from reid_ros.core.arrays import Floats, Ints
+from reid_ros.core.boxes import from_corners, ious
 from reid_ros.evaluation.tables import rows_by
 from reid_ros.fusion.moment import MergedVehicles, Moment
 from training.adapt.sightings import Sightings

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logit
 
-from reid_ros.arrays import Bools, Floats, Ints
-from reid_ros.boxes import areas, centres
+from reid_ros.core.arrays import Bools, Floats, Ints
+from reid_ros.core.boxes import areas, centres
+from reid_ros.core.table import Table
 from reid_ros.evaluation.tables import rows_by
+from reid_ros.fusion.autocalibration.self_calibration import MIDDLE_HEIGHT_M
 from reid_ros.fusion.moment import Moment
-from reid_ros.fusion.self_calibration import MIDDLE_HEIGHT_M
-from reid_ros.table import Table
 from training.adapt.teacher import Lesson
 from training.data.records import codes
 
@@ -45,17 +45,9 @@ class Sightings(Table):
     """Whether its size is unlike its track's just before and after: a part, or a group."""
 
 
-def final_ids(moments: Sequence[Moment]) -> dict[int, int]:
-    """For each listed id, the one that absorbed it in the end, or itself."""
-    final = {id_: id_ for moment in moments for id_ in moment.vehicles.ids.tolist()}
-    for moment in moments:
-        final |= {old: new for new, olds in moment.absorbed.items() for old in olds}
-    return final
-
-
 def listed_boxes(moments: Sequence[Moment]) -> dict[tuple[str, int, int], tuple[int, bool]]:
-    """By camera, stamp and track: the vehicle's final id, and whether the box was merged."""
-    final, listed = final_ids(moments), {}
+    """By camera, stamp and track: the vehicle's id, and whether the box was merged."""
+    listed = {}
     for moment in moments:
         seen = moment.observations
         ids = seen.vehicle_ids.tolist()
@@ -66,7 +58,7 @@ def listed_boxes(moments: Sequence[Moment]) -> dict[tuple[str, int, int], tuple[
             ids,
             strict=True,
         ):
-            listed[moment.cameras[camera], stamp, track] = final[id_], ids.count(id_) > 1
+            listed[moment.cameras[camera], stamp, track] = id_, ids.count(id_) > 1
     return listed
 
 
@@ -115,7 +107,3 @@ def _follow(seen: Sightings, rows: Ints, margins: Floats, fixed: bool) -> None:
     sizes = np.pad(np.log(areas(boxes)), _NEIGHBOURS, mode="edge")
     usual = np.median(np.lib.stride_tricks.sliding_window_view(sizes, 2 * _NEIGHBOURS + 1), axis=1)
     seen.odd[rows] = np.abs(np.log(areas(boxes)) - usual) > np.log(_ODD_AREA)
-    # Fusion lists a vehicle only once it is sure, and hindsight knows sooner.
-    gaps_s[:, seen.vehicles[rows] == 0] = np.inf
-    joined = seen.moving[rows] & (gaps_s.min(axis=1) <= _NEAR_S)
-    seen.vehicles[rows[joined]] = seen.vehicles[rows[gaps_s.argmin(axis=1)[joined]]]

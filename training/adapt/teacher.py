@@ -8,11 +8,13 @@ from typing import cast
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from reid_ros.arrays import Floats, Pixels
 from reid_ros.atomic_file import atomic_file
-from reid_ros.boxes import ious
 from reid_ros.cache import cache_folder
 from reid_ros.cameras.frame import Frame
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import ious
+from reid_ros.core.report import CameraReport, Detections
+from reid_ros.fusion.hindsight.hindsight import with_hindsight
 from reid_ros.fusion.moment import Moment
 from reid_ros.models.bundle import LARGE, load_models
 from reid_ros.models.preprocessing import Preprocessing
@@ -20,7 +22,6 @@ from reid_ros.models.runtime import Device
 from reid_ros.perception.perception import Look
 from reid_ros.perception.views import Viewer
 from reid_ros.pipeline import Pipeline
-from reid_ros.report import CameraReport, Detections
 from reid_ros.settings import Settings
 from training.adapt.footage import fingerprint
 from training.progress import with_bar
@@ -73,7 +74,8 @@ def teach(frames: Sequence[Frame], size: Preprocessing, device: Device) -> Lesso
         shots.append(
             Shot(frame, report, picture, reported * scale, strays * scale, bool(view.panorama))
         )
-    moments = list(pipeline.fuse((shot.frame.arrival_ns, shot.report) for shot in shots))
+    live = pipeline.fuse((shot.frame.arrival_ns, shot.report) for shot in shots)
+    moments = list(with_hindsight(live))
     barred = {name for name, health in pipeline.fusion.health().items() if health.barred}
     return Lesson(shots, moments, barred)
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats
-from reid_ros.boxes import ious
+from reid_ros.core.arrays import Floats
+from reid_ros.core.boxes import ious
 
 
 def box_ap(found: Sequence[Floats], truth: Sequence[Floats], min_iou: float) -> float:

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from reid_ros.arrays import Floats32, Ints
+from reid_ros.core.arrays import Floats32, Ints
 from reid_ros.models.weights import with_preprocessing
 from training import processes
 from training.backbones import BackboneSettings, embedding_card, new_embedding

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Floats32, Ints
+from reid_ros.core.arrays import Bools, Floats, Floats32, Ints
 from reid_ros.errors import InputError
 from reid_ros.matching.ranking import Windshields, nearest, rerank, windshield_distances
 from reid_ros.models.runtime import Device

@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from reid_ros.arrays import Ints
+from reid_ros.core.arrays import Ints
 from reid_ros.errors import InputError
 from training.c2f.embedding import Embedding, EmbeddingSettings
 from training.c2f.identities import check_matchable

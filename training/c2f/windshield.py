@@ -15,8 +15,8 @@ from pydantic import (
 )
 from torch import Tensor, nn
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import corners, from_corners
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import corners, from_corners
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import ModelCard
 from reid_ros.models.preprocessing import Preprocessing

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import numpy as np
 from PIL import ExifTags, Image
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 from reid_ros.errors import InputError
 from reid_ros.yaml_file import read_yaml
 from training.data.coco import read_annotations
@@ -160,12 +160,11 @@ def _voc_rows(file: Path) -> Rows:
 
 def _coco_rows(folder: Path) -> dict[Path, Rows]:
     rows: dict[Path, Rows] = {}
+    files = [file for file in _visible(folder, "*.json") if b'"bbox"' in file.read_bytes()]
     by_name = defaultdict(list)
-    for path in pictures_in(folder):
+    for path in pictures_in(folder) if files else ():
         by_name[path.name].append(path.resolve())
-    for file in _visible(folder, "*.json"):
-        if b'"bbox"' not in file.read_bytes():
-            continue
+    for file in files:
         content = read_annotations(file)
         names = {category.id: category.name for category in content.categories}
         found: dict[int, Rows] = defaultdict(list)

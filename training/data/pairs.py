@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
-from reid_ros.arrays import Bools, Ints
+from reid_ros.core.arrays import Bools, Ints
 from reid_ros.errors import InputError
 from training.data.records import Record, by_identity, codes
 

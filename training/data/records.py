@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Ints, Pixels
+from reid_ros.core.arrays import Ints, Pixels
 from reid_ros.matching.picture_files import read_picture
 from reid_ros.models.preprocessing import cut_out
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Pixels
-from reid_ros.boxes import corners
+from reid_ros.core.arrays import Floats32, Pixels
+from reid_ros.core.boxes import corners
 from reid_ros.labels import LABELS, PEDESTRIAN
 from training.detector.conditions import in_random_conditions
 from training.detector.distractors import add_caption, add_distractor

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
 
-from reid_ros.arrays import Bools, Floats, Ints
-from reid_ros.boxes import ious
+from reid_ros.core.arrays import Bools, Floats, Ints
+from reid_ros.core.boxes import ious
 from reid_ros.models.networks.pyramid_detector import Network
 from reid_ros.models.preprocessing import Preprocessing
 from reid_ros.models.weights import Normalize

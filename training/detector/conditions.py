@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from reid_ros.arrays import Floats, Floats32, Pixels
+from reid_ros.core.arrays import Floats, Floats32, Pixels
 from training.shipped.degradation import Flaws
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]

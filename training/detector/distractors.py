@@ -1,4 +1,4 @@
-"""Draws what detectors mistake for road users: arrows, signs, lamps, shadows and captions."""
+"""Draws what detectors mistake for road users: arrows, signs, lamps, barriers and more."""
 
 import string
 from collections.abc import Callable
@@ -6,8 +6,8 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import areas, intersections
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import areas, intersections
 from training.detector.labels import Labels
 
 _SIDE = 96
@@ -90,6 +90,32 @@ def _emblem(rng: np.random.Generator) -> Pixels:
     return layers
 
 
+def _barrier(rng: np.random.Generator) -> Pixels:
+    """Striped barrels, cones, bollards or boards, alone or side by side."""
+    layers, count, bands = _blank(), int(rng.integers(1, 4)), int(rng.integers(3, 10))
+    paint = np.array(
+        ((40, 30, 200), (30, 110, 235), (30, 200, 230))[rng.choice(3, p=(0.6, 0.2, 0.2))]
+    )
+    colours = (
+        paint * rng.uniform(0.7, 1.1),
+        np.full(3, 30.0 if paint[1] > 150 else rng.uniform(170, 250)),
+    )
+    half, taper = rng.uniform(8, 40) / count**0.7, rng.choice((0, 0, 0.8))
+    slant, height = rng.choice((0, 0, 0.5)) * half, rng.uniform(35, 76)
+    for index in range(count):
+        middle = np.array(
+            [48 + (index - (count - 1) / 2) * half * rng.uniform(1, 2), 48 + 4 * index]
+        )
+        for band in range(bands):
+            levels = np.array([band, band, band + 1, band + 1]) / bands
+            across = np.array([-1, 1, 1, -1]) * (1 - taper * (1 - levels))
+            down = (levels - 0.5) * height + slant * across * (levels % 1 > 0)
+            _fill(
+                layers, middle + np.column_stack([half * across, down]), [*colours[band % 2], 255]
+            )
+    return layers
+
+
 def _shadow(rng: np.random.Generator) -> Pixels:
     """Or a stain, a patch of tar or a manhole."""
     layers = _blank()
@@ -99,7 +125,17 @@ def _shadow(rng: np.random.Generator) -> Pixels:
     return np.asarray(cv2.GaussianBlur(layers, (0, 0), rng.uniform(0.5, 3)), np.uint8)
 
 
-_SHAPES: tuple[Shape, ...] = (_arrow, _arrow, _markings, _fixture, _emblem, _emblem, _shadow)
+_SHAPES: tuple[Shape, ...] = (
+    _arrow,
+    _arrow,
+    _markings,
+    _fixture,
+    _emblem,
+    _emblem,
+    _barrier,
+    _barrier,
+    _shadow,
+)
 
 
 def add_distractor(picture: Pixels, labels: Labels, rng: np.random.Generator) -> None:
@@ -109,13 +145,15 @@ def add_distractor(picture: Pixels, labels: Labels, rng: np.random.Generator) ->
     covered = intersections(np.array([[left, top, side, side]], float), labels.sure)
     if (covered > _MAX_COVERED * areas(labels.sure)).any():
         return
-    turn_deg, scale = rng.uniform(0, 360), 0.85 * side / _SIDE
+    shape = _SHAPES[rng.integers(len(_SHAPES))]
+    lying = shape is not _barrier
+    turn_deg, scale = rng.uniform(0, 360) if lying else rng.normal(0, 5), 0.85 * side / _SIDE
     warp = np.asarray(cv2.getRotationMatrix2D((_SIDE / 2, _SIDE / 2), turn_deg, scale), float)
     warp[:, 2] -= _SIDE / 2
     # The road is seen at a slant.
-    warp[1] *= rng.uniform(0.35, 1)
+    warp[1] *= rng.uniform(0.35 if lying else 0.8, 1)
     warp[:, 2] += side / 2
-    layers = cv2.warpAffine(_SHAPES[rng.integers(len(_SHAPES))](rng), warp, (side, side))
+    layers = cv2.warpAffine(shape(rng), warp, (side, side))
     soft = cv2.GaussianBlur(layers, (0, 0), rng.uniform(0.4, 1.2)) * np.float32(rng.uniform(0.6, 1))
     target = picture[top : top + side, left : left + side]
     target[:] = (soft[..., :3] + (1 - soft[..., 3:] / 255) * target).clip(0, 255)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
-from reid_ros.table import Table
+from reid_ros.core.arrays import Floats, Ints
+from reid_ros.core.table import Table
 
 ANY_VEHICLE = -1
 """The label of a vehicle whose kind isn't known."""

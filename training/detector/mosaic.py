@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import areas, centres, clipped
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import areas, centres, clipped
 from training.detector.labels import Labels
 from training.detector.picture_sets import Example
 

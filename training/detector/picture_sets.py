@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Pixels
 from reid_ros.cameras.decoding import decode_encoded, decode_reduced, is_jpeg
+from reid_ros.core.arrays import Pixels
 from reid_ros.errors import InputError
 from reid_ros.labels import label_of
 from training.data.box_folders import AnnotatedPicture, pictures_in, read_boxes, unannotated

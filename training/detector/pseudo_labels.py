@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from reid_ros.arrays import Floats32
-from reid_ros.boxes import corners, ious, nested_shares
+from reid_ros.core.arrays import Floats32
+from reid_ros.core.boxes import corners, ious, nested_shares
+from reid_ros.core.report import Detections
 from reid_ros.labels import MOTOR_VEHICLES, PEDESTRIAN, TWO_WHEELERS
 from reid_ros.perception.suppression import detections_of, with_riders
-from reid_ros.report import Detections
 from training.detector.labels import ANY_VEHICLE, Labels
 
 _DOUBTFUL_SCORE = 0.3

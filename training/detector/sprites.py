@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import nested_shares
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import nested_shares
 from reid_ros.labels import LABELS, PEDESTRIAN
 from reid_ros.simulation.design import random_design
 from training.detector.conditions import recolouring

@@ -1,7 +1,7 @@
-# The settings that the shipped detector was fitted with. docs/models.md says where each set is from.
+# Refits the shipped detector in one run. docs/models.md says where each set is from.
 from_imagenet: true
 simulated: 2000
-schedule: {steps: 15000, learning_rate: 0.002}
+schedule: {steps: 28000, learning_rate: 0.002}
 credit: Eleven public sets of street pictures, which docs/models.md credits
 sets:
   - folder: singapore/darknet_extra_files/obj

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Floats32
 from reid_ros.atomic_file import atomic_file
 from reid_ros.cache import cache_folder
 from reid_ros.cameras.decoding import CorruptImageError, decode_encoded
+from reid_ros.core.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import LARGE, read_bundle
 from reid_ros.models.runtime import Cores, Device, Runner, load_runner

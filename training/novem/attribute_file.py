@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
 from reid_ros.errors import InputError
 from reid_ros.recordings.csv_table import read_csv
 from training.data.crops_csv import label_cells, picture_names, spelt

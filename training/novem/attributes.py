@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from reid_ros.arrays import Ints
+from reid_ros.core.arrays import Ints
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import ModelCard
 from reid_ros.models.networks import attribute_heads

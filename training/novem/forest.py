@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from sklearn.ensemble import RandomForestClassifier
 
-from reid_ros.arrays import Floats, Floats32, Ints
+from reid_ros.core.arrays import Floats, Floats32, Ints
 from reid_ros.models.bundle import ModelCard
 from reid_ros.models.networks import pair_forest
 from training.data.pairs import Pairs

@@ -6,7 +6,7 @@ from pydantic import Field, PositiveFloat, PositiveInt
 from torch import nn
 from torch.nn import functional
 
-from reid_ros.arrays import Floats, Floats32, Ints
+from reid_ros.core.arrays import Floats, Floats32, Ints
 from reid_ros.models.bundle import ModelCard
 from reid_ros.models.networks import pair_perceptron
 from reid_ros.models.runtime import Device

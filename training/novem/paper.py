@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from scipy.special import logit
 from torch import nn
 
-from reid_ros.arrays import Floats, Floats32
+from reid_ros.core.arrays import Floats, Floats32
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Model, read_bundle
 from reid_ros.models.weights import load_network

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from reid_ros.arrays import Bools, Floats
+from reid_ros.core.arrays import Bools, Floats
 from training import metrics
 from training.novem import published
 from training.plots import Lines, plot

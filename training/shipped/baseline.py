@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Floats32
+from reid_ros.core.arrays import Floats, Floats32
 from training.backbones import embedding_card, new_embedding
 from training.data.pairs import Pairs, draw_pairs
 from training.features import describe

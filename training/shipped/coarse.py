@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from reid_ros.arrays import Floats32
+from reid_ros.core.arrays import Floats32
 from reid_ros.models.bundle import ModelCard
 from reid_ros.models.networks import siamese_head, two_branch_descriptor
 from reid_ros.models.preprocessing import Preprocessing

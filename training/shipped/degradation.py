@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import corners, from_corners
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import corners, from_corners
 
 _LEVELS = np.linspace(0, 1, 256)[:, None]
 _GRAIN = np.random.default_rng(0).normal(0, 1, (640, 640, 3)).astype(np.float32)

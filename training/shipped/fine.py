@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from torch import nn
 
-from reid_ros.boxes import from_corners
+from reid_ros.core.boxes import from_corners
 from reid_ros.models.bundle import ModelCard, Role
 from reid_ros.models.networks import mobile_descriptor, mobile_viewpoint, mobile_windshield
 from reid_ros.models.preprocessing import Preprocessing

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats32, Ints
-from reid_ros.boxes import ious
+from reid_ros.core.arrays import Floats32, Ints
+from reid_ros.core.boxes import ious
 from reid_ros.matching.c2f import NEAREST
 from reid_ros.matching.describer import Describer
 from reid_ros.matching.descriptions import describe_all

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from reid_ros.arrays import Floats
-from reid_ros.boxes import corners
+from reid_ros.core.arrays import Floats
+from reid_ros.core.boxes import corners
 from reid_ros.labels import VIEWPOINTS
 from reid_ros.models.networks import mobile_viewpoint, mobile_windshield
 from reid_ros.models.preprocessing import Preprocessing

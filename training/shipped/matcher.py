@@ -8,7 +8,7 @@ import torch
 from scipy.special import logit
 from torch import Tensor, nn
 
-from reid_ros.arrays import Bools, Floats32
+from reid_ros.core.arrays import Bools, Floats32
 from reid_ros.models.networks import siamese_head
 from training.data.pairs import POSITIVE_SHARE, draw_pairs
 from training.job import Job

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats
+from reid_ros.core.arrays import Bools, Floats
 from training.data.pairs import POSITIVE_SHARE, draw_pairs
 from training.features import describe
 from training.job import Job

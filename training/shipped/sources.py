@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas
 
-from reid_ros.arrays import Bools, Floats
-from reid_ros.boxes import corners, from_corners
 from reid_ros.cameras.cameras_file import read_cameras_file
+from reid_ros.core.arrays import Bools, Floats
+from reid_ros.core.boxes import corners, from_corners
 from reid_ros.errors import InputError
 from training.data.coco import ANNOTATIONS, read_coco
 from training.data.folders import read_folders

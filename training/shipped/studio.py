@@ -5,10 +5,10 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Floats, Pixels
-from reid_ros.boxes import from_corners
 from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import IDENTITY, Pose
+from reid_ros.core.arrays import Floats, Pixels
+from reid_ros.core.boxes import from_corners
 from reid_ros.labels import VIEWPOINTS
 from reid_ros.simulation.bodies.assembly import mesh_of
 from reid_ros.simulation.design import Design, random_design

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints, Pixels
+from reid_ros.core.arrays import Floats, Ints, Pixels
 from training.data.records import Record
 from training.shipped.degradation import Flaws, jittered, obstruct, sampled
 from training.shipped.views import Views, views_of

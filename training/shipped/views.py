@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from reid_ros.arrays import Bools, Floats, Floats32, Ints, Pixels
+from reid_ros.core.arrays import Bools, Floats, Floats32, Ints, Pixels
 from reid_ros.labels import VIEWPOINTS
 from reid_ros.models.preprocessing import cut_out
 from training.data.records import Record, codes

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import eigh
 
-from reid_ros.arrays import Floats, Floats32, Ints
+from reid_ros.core.arrays import Floats, Floats32, Ints
 
 _SHRINKAGE = 0.5
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reid_ros.arrays import Floats
+from reid_ros.core.arrays import Floats
 from reid_ros.simulation.bodies.mesh import grid_quads, on_both_sides
 
 Span = tuple[float, float]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reid_ros.arrays import Floats, Ints
+from reid_ros.core.arrays import Floats, Ints
 
 Colour = Sequence[float] | Floats
 BLACK = (20, 20, 20)

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reid_ros.boxes import from_corners
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.boxes import from_corners
+from reid_ros.core.report import Detections
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
-from reid_ros.report import Detections
 from reid_ros.settings import Settings
 from reid_ros.simulation.placement import looking, pinhole
 from training.adapt.teacher import Lesson, Shot

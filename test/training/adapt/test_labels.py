@@ -1,6 +1,6 @@
 import pytest
 
-from reid_ros.boxes import ious
+from reid_ros.core.boxes import ious
 from training.adapt.backgrounds import Backgrounds
 from training.adapt.labels import clean
 from training.adapt.sightings import sightings_of

@@ -1,0 +1,1 @@
+"""Learns the cameras' errors, the views of uncalibrated ones, and the usual traffic."""

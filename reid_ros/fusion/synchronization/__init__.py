@@ -1,0 +1,1 @@
+"""Admits reports, repairs their stamps, and groups them into moments."""

@@ -1,0 +1,1 @@
+"""Associates the boxes of each moment with tracks, and filters those."""

@@ -1,0 +1,60 @@
+"""Fits the association model's weights to labelled pairs."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from timm.optim.muon import Muon
+from torch import Tensor
+from torch.nn import functional
+
+from reid_ros.fusion.tracking import features
+from reid_ros.fusion.tracking.model import AssociationModel
+from reid_ros.models.networks.association_perceptron import Network
+from training.association.examples import Examples
+from training.job import Job
+from training.loop import Task, fit
+
+_BATCH = 2048
+# Added to the inputs. Without it, the cameras' records would tell the model which scene it is in.
+_NOISE, _CAMERAS_NOISE = 0.04, 0.3
+_DECAY = 0.15
+
+
+def in_numpy(network: Network) -> AssociationModel:
+    return AssociationModel(
+        {name: value.detach().cpu().numpy().copy() for name, value in network.items()}
+    )
+
+
+def fit_network(
+    network: Network, examples: Examples, steps: int, rate: float, job: Job, stage: str
+) -> None:
+    odds = np.cumsum(np.sqrt(examples.weights, dtype=float))
+    scale = float(odds[-1] / examples.weights.sum(dtype=float))
+
+    noise = torch.full((features.WIDTH,), _NOISE)
+    noise[features.CAMERAS : features.APPEARANCE] = _CAMERAS_NOISE
+
+    def load(_: int, rng: np.random.Generator) -> list[Any]:
+        """Half of a pair's weight is in how often it is drawn."""
+        drawn = examples[np.searchsorted(odds, rng.random(_BATCH) * odds[-1])]
+        return [drawn.inputs, drawn.context, drawn.same, scale * np.sqrt(drawn.weights)]
+
+    def loss(inputs: Tensor, context: Tensor, same: Tensor, weights: Tensor) -> Tensor:
+        model = AssociationModel(dict(network.items()))
+        alone, summary = model.alone(inputs + noise * torch.randn(inputs.shape) * (inputs != 0))
+        both = torch.stack([alone, model.among(summary, context.float())])
+        return functional.binary_cross_entropy_with_logits(
+            both, same.float().expand_as(both), weights
+        )
+
+    task = Task(
+        network,
+        Muon(network.parameters(), rate, weight_decay=_DECAY, ns_steps=4),
+        plan=lambda _: range(steps),
+        load=load,
+        loss=loss,
+        rate=lambda done: min(30 * done + 0.02, 1 - done),
+    )
+    fit(task, job.out / "stages" / stage, 1, job.seed, "cpu")
