@@ -24,7 +24,7 @@ from reid_ros.cameras.site import Site
 from reid_ros.core.report import CameraReport
 from reid_ros.evaluation.score import score
 from reid_ros.fusion.hindsight.hindsight import with_hindsight
-from reid_ros.models.bundle import Bundle, load_models
+from reid_ros.models.bundle import for_fusion, load_models
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.results import ResultWriter
@@ -140,16 +140,12 @@ def cases(work: Path, models: Path | None) -> dict[str, Callable[[], Case]]:
 def scored(case: Case, kind: str, models: Path | None, out: Path) -> dict[str, float | None]:
     """`kind` is live or final, or the only evidence that counts."""
     fusion = FusionSettings.model_validate({} if kind in ("live", "final") else {"evidence": kind})
-    moments = Pipeline(Settings(fusion=fusion), without_detector(models)).fuse(case.reports)
+    moments = Pipeline(Settings(fusion=fusion), for_fusion(load_models(models))).fuse(case.reports)
     writer = ResultWriter(out)
     for moment in with_hindsight(moments) if kind == "final" else moments:
         writer.write(moment)
     writer.close(complete=True, details={"counts": {}})
     return score(case.scene, out, case.since_s)
-
-
-def without_detector(models: Path | None) -> Bundle:
-    return {role: model for role, model in load_models(models).items() if role != "detector"}
 
 
 def print_row(*cells: str) -> None:

@@ -42,7 +42,7 @@ class Pipeline:
     """
 
     def __init__(self, settings: Settings, models: Bundle | None, ahead: bool = True) -> None:
-        self.device = choose_device(settings.device) if models else "cpu"
+        self.device = choose_device(settings.device) if models and "embedding" in models else "cpu"
         self.perception = None
         self._streams, self._batch_size = 0, 1
         if models and "detector" in models:

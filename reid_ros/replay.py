@@ -16,7 +16,7 @@ from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.fusion.autocalibration.reorientation import knocked
 from reid_ros.interruption import deferred_signals
-from reid_ros.models.bundle import Bundle
+from reid_ros.models.bundle import Bundle, for_fusion
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.final import FinalWriter
@@ -71,7 +71,7 @@ def replay_source(
     """Returns the summary. `advance` is called for each image."""
     start = perf_counter()
     if not source.has_pictures:
-        models = {role: m for role, m in models.items() if source.reports and role != "detector"}
+        models = for_fusion(models, described=bool(source.reports))
     pipeline = Pipeline(settings, models)
     loaded = perf_counter()
     # Another run may have taken the folder while the models loaded.

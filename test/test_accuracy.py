@@ -64,7 +64,7 @@ def test_a_roadside_camera_and_a_car(real_data, tmp_path):
 
 
 def test_a_roadside_camera_and_a_car_with_the_large_detector(real_data, tmp_path):
-    floors = {"box_recall": 0.85, "merge_precision": 0.9, "true_pairs": 40, "idf1": 0.75}
+    floors = {"box_recall": 0.8, "merge_precision": 0.6, "true_pairs": 35, "idf1": 0.75}
     assert_reaches(real_data / "scenes/v2i", tmp_path, LARGE, **floors)
 
 

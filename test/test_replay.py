@@ -77,7 +77,9 @@ def test_overwriting_removes_the_former_runs_files_and_no_others(tmp_path):
     (out / "mot/gt.txt").write_text("mine")
     replay(**given, out=out, overwrite=True)
     assert sorted(str(path.relative_to(out)) for path in out.rglob("*")) == [
-        *("detections.csv", "mot", "mot/gt.txt", "summary.json", "vehicles.csv")
+        *("detections.csv", "final", "final/detections.csv", "final/summary.json"),
+        *("final/trips.csv", "final/vehicles.csv", "mot", "mot/gt.txt", "summary.json"),
+        "vehicles.csv",
     ]
 
 

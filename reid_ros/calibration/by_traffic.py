@@ -10,7 +10,7 @@ from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.frame import Frame
 from reid_ros.errors import InputError
 from reid_ros.fusion.autocalibration.placement import Placement
-from reid_ros.models.bundle import load_models
+from reid_ros.models.bundle import for_fusion, load_models
 from reid_ros.pipeline import Pipeline
 from reid_ros.progress import progress_bar
 from reid_ros.recordings.boxes_csv import BoxFrame
@@ -28,7 +28,8 @@ def calibrate_by_traffic(
     views = recording.fixed_views(file)
     wanted = _unplaced(views, file, recording.uncalibrated)
     source = recording.source(file)
-    pipeline = Pipeline(settings, load_models(models) if source.has_pictures else None)
+    bundle = load_models(models)
+    pipeline = Pipeline(settings, bundle if source.has_pictures else for_fusion(bundle, False))
     placement = _watched(source, pipeline, wanted)
     learnt = placement.homographies()
     # The view that a made-up map starts from is only a guess until another agrees with it.

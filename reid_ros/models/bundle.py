@@ -126,6 +126,12 @@ def load_models(folder: Path | None = None) -> Bundle:
     return models
 
 
+def for_fusion(models: Bundle, described: bool = True) -> Bundle:
+    """Those that count where there are no pictures: for reports, or for bare boxes."""
+    roles = models.keys() - {"detector"} if described else {"association"}
+    return {role: model for role, model in models.items() if role in roles}
+
+
 def in_torch(models: Bundle) -> Bundle:
     """The same models, to run on a CPU as they do on a GPU, without OpenVINO."""
     return {

@@ -9,7 +9,7 @@ from reid_ros.evaluation.box_figures import merge_figures, verdicts
 from reid_ros.evaluation.box_matching import match_boxes
 from reid_ros.evaluation.score import Labels
 from reid_ros.evaluation.tables import BoxRows
-from reid_ros.models.bundle import Bundle
+from reid_ros.models.bundle import Bundle, for_fusion
 from reid_ros.pipeline import Pipeline
 from reid_ros.settings import Settings
 
@@ -28,14 +28,11 @@ def merge_curve(
     truth = labels.boxes[labels.boxes.stamps_ns <= end_ns]
     begun = (item for item in reports if item[1].stamp_ns >= start_ns - _LEAD_NS)
     kept = list(takewhile(lambda item: item[1].stamp_ns <= end_ns + _LEAD_NS, begun))
-    models = {role: model for role, model in models.items() if role != "detector"}
-    described = any(report.coarse.model for _, report in kept)
+    models = for_fusion(models, described=any(report.coarse.model for _, report in kept))
     points = []
     for probability in sorted({*PROBABILITIES, settings.fusion.merge_probability}) if kept else ():
         fusion = settings.fusion.model_copy(update={"merge_probability": probability})
-        pipeline = Pipeline(
-            settings.model_copy(update={"fusion": fusion}), models if described else None
-        )
+        pipeline = Pipeline(settings.model_copy(update={"fusion": fusion}), models)
         found = BoxRows.joined(truth[truth.ids < 0], *map(BoxRows.of, pipeline.fuse(kept)))
         found = found[(found.stamps_ns >= start_ns) & (found.stamps_ns <= end_ns)]
         matching = match_boxes(truth, found, labels.site)

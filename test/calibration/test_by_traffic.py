@@ -32,7 +32,7 @@ def learn(scene, target):
 
 @pytest.mark.parametrize("placed", [(), ("southwest",)], ids=["none", "one"])
 def test_a_replay_with_the_learnt_views_merges_from_the_start(tmp_path, placed):
-    scene, start = scene_of(tmp_path / "all", 30), scene_of(tmp_path / "start", 4)
+    scene, start = scene_of(tmp_path / "all", 50), scene_of(tmp_path / "start", 4)
     target = knowing(scene, placed)
     assert replayed(start, target.path, tmp_path / "before")["merge_recall"] == 0
     learn(scene, target)

@@ -44,9 +44,10 @@ class Offsets:
             setattr(self, name, np.pad(getattr(self, name), (0, extra)))
         self._usual[part] = _MOVING if moving else _FIXED
         self._drift_s[part] = _DRIFT_MOVING_S if moving else _DRIFT_S
-        forgotten = np.zeros(len(self.values))
-        forgotten[part] = (100 * _WORST) ** 2
-        self._fade(forgotten)
+        if not extra:
+            forgotten = np.zeros(len(self.values))
+            forgotten[part] = (100 * _WORST) ** 2
+            self._fade(forgotten)
         self.values[part] = self.covariance[part] = self.covariance[:, part] = 0
         self.covariance[part, part] = np.diag(self._usual[part] ** 2)
 

@@ -21,7 +21,7 @@ _QUICK_S, _SLOW_S, _NEW_S = 0.35, 0.95, 4.0
 # A vehicle's own error of shape repeats until it has driven about this far.
 _FRESH_M = 8.0
 _STANDING_PER_S = 0.06
-# A camera that is in doubt learns from less likely matches too, or it would never find its way back.
+# A camera in doubt learns from less likely matches too, or it would never find its way back.
 _MATCHED, _MATCHED_IN_DOUBT, _NEAR_CHI2 = 0.75, 0.1, 5.0
 _LATELY_BOXES, _AGREEMENT_BOXES = 14.0, 40.0
 _FAIR_AGREEMENT = 0.6
@@ -122,7 +122,7 @@ class Refinement:
 
     def corrections(self, sources: Sequence[Source], count: int) -> Records:
         """By camera number."""
-        for source in sources:
+        for source in sources if any(len(each.report.track_ids) for each in sources) else ():
             geometry, camera = source.report.geometry, self._cameras.get(source.report.camera)
             kind = bool(geometry.carrier), geometry.homography is not None
             if geometry.calibrated and (camera is None or camera.kind != kind):

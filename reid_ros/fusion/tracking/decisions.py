@@ -17,9 +17,8 @@ from reid_ros.fusion.tracking.store import CURRENT, SEEN, Store
 RESUME_LOG_ODDS = 0.4
 # A new track first shows which way it goes, unless it is surely one that has only just been lost.
 _HASTY_LOG_ODDS, _HASTY_S, _JUST_LOST_S = 3.0, 0.4, 0.35
-MERGE = np.dtype(
-    [(name, "i8") for name in ("kept", "gone", "kept_serial", "gone_serial", "kept_id", "gone_id")]
-)
+_MERGED = "kept", "gone", "kept_serial", "gone_serial", "kept_id", "gone_id"
+MERGE = np.dtype([*((name, "i8") for name in _MERGED), ("log_odds", "f8")])
 
 
 class Decisions(NamedTuple):
@@ -116,7 +115,7 @@ def _decide(
             for other in range(len(holders)):
                 if holders[other] == merges[count].gone:
                     holders[other] = merges[count].kept
-            chosen[index] = pair
+            chosen[index], merges[count].log_odds = pair, logits[pair]
             count += 1
     for index in range(len(boxes)):
         if owners[index] >= 0:

@@ -212,7 +212,7 @@ def _of_cameras(
     crowd: int,
     in_sight: int,
 ) -> None:
-    """How busy the site is, and the record of the box's camera and of the track's best known one."""
+    """How busy the site is, and the records of the box's camera and of one of the track's."""
     ours, best, found, tried = store.cameras[number], -1, 0.0, 0.0
     for other in range(len(store.cameras)):
         if other != number and store.sight[row, other] == CURRENT:

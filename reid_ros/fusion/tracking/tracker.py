@@ -139,6 +139,9 @@ class Tracker:
         self._serial = births.restart_reversed(store.tracks, self._serial, now_s, ended)
         verdicts = np.zeros(len(boxes), VERDICT)
         judge(store, boxes, pairs, agreed, alone, logits, owners, chosen, verdicts)
+        for kept, log_odds in merges[["kept", "log_odds"]].tolist() if len(merges) else ():
+            # What was said of a box before its track merged is not about that merge.
+            verdicts["log_odds"][(owners == kept) & (chosen == pairs.starts[:-1])] = log_odds
         update_existence(store, self._coverage, dt)
         least = logit(self.settings.existence_probability)
         self._next_id = list_tracks(store.tracks, least, self._next_id, now_s)
