@@ -21,9 +21,8 @@ class Run:
 
     def __init__(self, folder: Path) -> None:
         self.summary = read_summary(folder)
-        self.folder = (
-            folder / FINAL if FINAL_FILES[0] in self.summary.get("extra_files", ()) else folder
-        )
+        ours = FINAL_FILES[0] in self.summary.get("extra_files", ())
+        self.folder = folder / FINAL if ours and (folder / FINAL).is_dir() else folder
         """Of the tables, which are those with hindsight if the run has them."""
         self.summary["counts"] |= read_summary(self.folder)["counts"]
         self.boxes, self.listed = _table(self.folder / DETECTIONS), _table(self.folder / VEHICLES)

@@ -79,7 +79,7 @@ def test_the_timeline_plays_the_cameras_and_the_map_together(opened, out):
     expect(page.locator("#player")).to_have_attribute("data-shown", end)
     expect(page.locator("#play")).to_have_text("Play")
     assert [old != new for old, new in zip(before, views(page), strict=True)] == [True] * 4
-    listed = rows(out / "vehicles.csv")
+    listed = rows(out / "final/vehicles.csv")
     last = [row for row in listed if row["stamp_ns"] == listed[-1]["stamp_ns"]]
     expect(page.locator("#map figcaption")).to_contain_text(f"{len(last)} vehicles")
     page.click("#back")
@@ -115,8 +115,8 @@ def test_a_click_on_a_box_tells_its_vehicles_story(opened, out):
 
 
 def test_the_figures_are_those_of_the_run(opened, out, rendered_scene):
-    page, figures = opened(out), score(rendered_scene, out)
-    boxes = rows(out / "detections.csv")
+    page, figures = opened(out), score(rendered_scene, out / "final")
+    boxes = rows(out / "final/detections.csv")
     duplicates = len(boxes) - len({(row["list_stamp_ns"], row["vehicle_id"]) for row in boxes})
     expect(page.locator("#duplicates")).to_contain_text(f"Of {len(boxes)} boxes, {duplicates} (")
     expect(page.locator("#health tbody tr", has_text="5.0 Hz")).to_have_count(3)
@@ -128,7 +128,7 @@ def test_the_figures_are_those_of_the_run(opened, out, rendered_scene):
 
     cells = page.locator("#curve tr", has_text="Recall").locator("td").all_inner_texts()
     recalls = dict(zip((0.5, 0.7, 0.9, 0.97, 0.99, 0.999), map(float, cells[1:]), strict=True))
-    assert recalls[0.9] == pytest.approx(figures["merge_recall"], abs=0.01)
+    assert recalls[0.9] == pytest.approx(score(rendered_scene, out)["merge_recall"], abs=0.01)
     assert recalls[0.999] < recalls[0.5]
 
     missed = page.locator("#mistakes .gallery").last.locator("button:has(img)").first

@@ -94,7 +94,10 @@ def test_a_tiny_run_knows_a_new_vehicle_again_in_its_next_frame(run):
 
 def test_a_tiny_run_writes_a_bundle_that_the_runtime_loads(run):
     models = load_models(run[0])
-    assert {role for role, model in models.items() if model.folder != run[0]} == {"detector"}
+    assert {role for role, model in models.items() if model.folder != run[0]} == {
+        "detector",
+        "association",
+    }
     crops = photograph_bodies(3, 1, np.random.default_rng(0)).crops()
     descriptors = Describer({"embedding": models["embedding"]}, "cpu").coarse(crops)
     assert np.linalg.norm(descriptors, axis=1) == pytest.approx(1, abs=0.01)
