@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from functools import cache
 
+from threadpoolctl import ThreadpoolController
+
 from reid_ros.core.report import CameraReport
 from reid_ros.fusion.autocalibration.autocalibration import AutoCalibration
 from reid_ros.fusion.autocalibration.refinement import CameraHealth
@@ -138,7 +140,9 @@ class Fusion:
         if restarted:
             for part in (self._tracker, self.calibration, self._publication):
                 part.reset()
-        outcome = self._track(closed, times_s)
+        # The matrices are small, and a second thread would spin on the core that detects.
+        with _blas().limit(limits=1):
+            outcome = self._track(closed, times_s)
         self.on_outcome(outcome)
         return self._publication.moment(outcome, closed, self.timeline, self.calibration.mapped)
 
@@ -158,3 +162,8 @@ class Fusion:
 @cache
 def _shipped() -> AssociationModel:
     return AssociationModel.load(read_bundle(SHIPPED)["association"])
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
