@@ -6,6 +6,7 @@ from reid_ros.cameras.frame import Frame
 from reid_ros.core.report import CameraReport
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
+from reid_ros.fusion.synchronization.delay_line import delayed
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import choose_device
 from reid_ros.perception.perception import Look, Perception
@@ -25,7 +26,7 @@ def fused(
 ) -> Iterator[Moment]:
     """The lists for a recording's reports, each of which comes with the time of its arrival."""
     last_ns, times = 0, times or StageTimes()
-    for arrival_ns, report in reports:
+    for arrival_ns, report in delayed(reports, lambda: fusion.calibration.clocks.offsets_s):
         with times.of("fuse"):
             # Reports that arrive together belong together, whichever is read first.
             moments = fusion.advance(arrival_ns - 1) if arrival_ns != last_ns else []

@@ -32,7 +32,7 @@ CUT_EDGE, CUT_EDGE_SIGMA = 0.15, 0.33
 COVERED = 0.25
 """The same past an edge that a nearer road user covers, as a share of that."""
 GROUND_SIGMA_M, AIM_SIGMA_RAD = 0.1, 0.003
-PITCHING_SIGMA_RAD = 0.003
+PITCHING_SIGMA_RAD = 0.005
 """Of a vehicle under a camera, against the road ahead."""
 STAMP_SIGMA_S = 0.04
 """Stamps are often the times at which frames arrived, not those at which they were exposed."""

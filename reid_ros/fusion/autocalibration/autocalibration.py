@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from reid_ros.core.arrays import Records
 from reid_ros.core.report import CameraReport
+from reid_ros.fusion.autocalibration.clock_search import ClockSearch
 from reid_ros.fusion.autocalibration.placement import Likenesses, Placement
 from reid_ros.fusion.autocalibration.refinement import Refinement
 from reid_ros.fusion.autocalibration.reorientation import Reorientation
@@ -34,12 +35,13 @@ class AutoCalibration:
     def reset(self) -> None:
         """Forgets the tracks, and keeps what they taught."""
         self._now_s = 0.0
-        for part in (self.placement, self.refinement, self._reorientation):
+        for part in (self.placement, self.refinement, self._reorientation, self.clocks):
             part.reset()
 
     def forget(self, name: str) -> None:
         self.refinement.remove(name)
         self._reorientation.remove(name)
+        self.clocks.remove(name)
 
     def placed(self, reports: list[CameraReport]) -> tuple[list[CameraReport], bool]:
         """The reports with their best known geometry, and whether the map has just changed."""
@@ -63,9 +65,12 @@ class AutoCalibration:
         self.refinement.learn(outcome, now_s)
         if knocked := self._reorientation.watch(outcome, now_s):
             self.refinement.restart(*knocked)
+        if name := self.clocks.watch(outcome, self.refinement.clock_offsets_s, now_s):
+            self.refinement.retime(name)
+        self.refinement.keep_apart(self.clocks.astray())
         if self._places:
             self.placement.watch(outcome, likenesses, now_s)
 
     def _start_map(self) -> None:
         self.refinement, self._reorientation = Refinement(), Reorientation()
-        self._traffic = Traffic()
+        self._traffic, self.clocks = Traffic(), ClockSearch()

@@ -78,6 +78,7 @@ class Refinement:
         """In the order of their offsets."""
         self._offsets = Offsets()
         self._corrections: Records | None = None
+        self._apart: set[str] = set()
         self.ground = Ground()
         self.clock_offsets_s: dict[str, float] = {}
         self._learnt_s = 0.0
@@ -93,7 +94,7 @@ class Refinement:
                 float(np.degrees(turn)),
                 clock,
                 camera.agreement,
-                camera.barred,
+                camera.barred or name in self._apart,
                 camera.knocked_deg,
             )
         return dict(sorted(found.items()))
@@ -120,6 +121,16 @@ class Refinement:
         if camera := self._cameras.get(name):
             self._start(name, camera.number, camera.kind).knocked_deg = knocked_deg
 
+    def retime(self, name: str) -> None:
+        """For a camera whose clock was out by seconds. What it learnt meanwhile was chance."""
+        if camera := self._cameras.get(name):
+            self._start(name, camera.number, camera.kind).knocked_deg = camera.knocked_deg
+
+    def keep_apart(self, names: set[str]) -> None:
+        """Bars these cameras, however well they seem to agree."""
+        if names != self._apart:
+            self._apart, self._corrections = names, None
+
     def corrections(self, sources: Sequence[Source], count: int) -> Records:
         """By camera number."""
         for source in sources if any(len(each.report.track_ids) for each in sources) else ():
@@ -135,7 +146,7 @@ class Refinement:
             )
             self._corrections = table = uncorrected(count)
             table["agreement"] = _FAIR_AGREEMENT
-            for index, camera in enumerate(self._cameras.values()):
+            for index, (name, camera) in enumerate(self._cameras.items()):
                 own, warp = columns_of(index), camera.warp
                 offsets = self._offsets.values[own], self._offsets.covariance[own, own]
                 table[camera.number] = (
@@ -143,7 +154,7 @@ class Refinement:
                     warp.values,
                     warp.covariance,
                     camera.lately,
-                    camera.barred,
+                    camera.barred or name in self._apart,
                 )
         return self._corrections
 

@@ -54,7 +54,7 @@ class Camera:
     """What its reports say."""
     carrier: int = -1
     astray: bool = False
-    """Whether it shows other traffic than the others: of another time, or of another street."""
+    """Whether it shows another street than the others."""
 
 
 def random_camera(
@@ -102,7 +102,8 @@ def random_camera(
         rotations[rng.integers(len(times_s)) :] @= Rotation.from_rotvec(
             rng.normal(0, (0.05, 0.05, 0.005))
         ).as_matrix()
-    if astray := rng.random() < (0.03 if stated.calibrated else 0.2):
+    # Shown at another time, the same traffic also stands in for another street's.
+    if shifted := rng.random() < (0.03 if stated.calibrated else 0.2):
         times_s = times_s + rng.uniform(1.5, WILD_CLOCK_S)
     return Camera(
         times_s,
@@ -112,7 +113,7 @@ def random_camera(
         np.tile(origin, (len(times_s), 1)),
         rotations,
         [stated] * len(times_s),
-        astray=astray,
+        astray=shifted and not stated.calibrated,
     )
 
 
