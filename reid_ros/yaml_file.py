@@ -6,7 +6,9 @@ from typing import Any
 
 import yaml
 
-from reid_ros.errors import InputError
+from reid_ros.errors import InputError, hide_address
+
+_BAD_ADDRESS = "check the line's indentation, and put its address in single quotes"
 
 
 class _Loader(yaml.SafeLoader):
@@ -18,7 +20,8 @@ class _Loader(yaml.SafeLoader):
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(
-                        problem=f"'{key.value}' stands twice", problem_mark=key.start_mark
+                        problem=f"'{hide_address(key.value)}' stands twice",
+                        problem_mark=key.start_mark,
                     )
                 seen.add(key.value)
                 key.tag = "tag:yaml.org,2002:str"
@@ -34,12 +37,16 @@ _Loader.add_implicit_resolver(
 def read_yaml(path: Path) -> dict[str, Any]:
     """The file's top-level mapping. An empty file is an empty one."""
     try:
-        content = yaml.load(path.read_bytes(), _Loader)
+        data = path.read_bytes()
+        content = yaml.load(data, _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from None
+        text = b"".join(data.splitlines()[line - 1 : line]).decode(errors="replace")
+        # The parser quotes what it stumbled over.
+        cause = error.problem if hide_address(text) == text else _BAD_ADDRESS
+        raise InputError(f"{path}, line {line}: not valid YAML: {cause}.") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(content, dict | None):

@@ -1,27 +1,42 @@
 """The cameras file: a site's calibration, which overrides CameraInfo and tf."""
 
+import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import numpy as np
 import yaml
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 
 from reid_ros.cameras.calibration_yaml import is_calibration, read_calibration
 from reid_ros.cameras.lens import DistortionModel, Lens
 from reid_ros.cameras.pose import Pose
 from reid_ros.core.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
-from reid_ros.errors import InputError, invalid, unknown_name
+from reid_ros.errors import InputError, hide_address, invalid, unknown_name
 from reid_ros.yaml_file import read_yaml
 
 Side = Annotated[int, Field(gt=0, le=MAX_IMAGE_SIDE_PX)]
 Matrix = Annotated[list[float], Field(min_length=9, max_length=9)]
 Polygon = Annotated[list[tuple[float, float]], Field(min_length=3)]
+_SCHEMES = ("rtsp", "rtsps", "http", "https")
 
 
 class _Section(BaseModel):
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        hide_input_in_errors=True,
     )
 
     @model_validator(mode="before")
@@ -49,8 +64,11 @@ class Region(_Section):
 
 
 class CameraEntry(_Section):
-    width: Side
-    height: Side
+    url: SecretStr | None = Field(default=None, exclude=True)
+    """Of its video stream. It may hold a password, so it is never written out."""
+    width: Side = 0
+    height: Side = 0
+    """Both are 0 if they are left to the stream."""
     k: Matrix | None = None
     distortion_model: DistortionModel = "plumb_bob"
     d: list[float] = Field(default=[], max_length=8)
@@ -62,6 +80,27 @@ class CameraEntry(_Section):
     ignore: list[Polygon] = []
     clock_offset_s: float = 0.0
     carrier: str = ""
+
+    @field_validator("url")
+    @classmethod
+    def _check_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is not None and not _is_stream(url.get_secret_value()):
+            raise ValueError(
+                "must be rtsp://, rtsps://, http:// or https://, then a host and an optional port. "
+                "In a password, write / as %2F, ? as %3F, # as %23, [ as %5B and ] as %5D"
+            )
+        return url
+
+    @model_validator(mode="after")
+    def _check_size(self) -> "CameraEntry":
+        if self.width and self.height:
+            return self
+        if self.width or self.height or self.url is None:
+            raise ValueError("give both width and height, in pixels")
+        for name in ("k", "rectified_k", "homography", "ignore"):
+            if getattr(self, name):
+                raise ValueError(f"{name} is in pixels, so give the width and height it is for")
+        return self
 
     @model_validator(mode="after")
     def _check(self) -> "CameraEntry":
@@ -100,19 +139,44 @@ class CamerasFile(_Section):
     origin: Origin | None = None
     ground_height: float = 0.0
     region: Region | None = None
-    cameras: dict[str, CameraEntry] = Field(max_length=MAX_CAMERAS)
+    cameras: dict[str, CameraEntry] = Field(default={}, max_length=MAX_CAMERAS)
+
+    @field_validator("cameras", mode="before")
+    @classmethod
+    def _normalize_names(cls, given: Any) -> Any:
+        """An accent may be one character or two, and the two look the same."""
+        if not isinstance(given, dict):
+            return {} if given is None else given
+        cameras = {}
+        for written, entry in given.items():
+            if (name := unicodedata.normalize("NFC", str(written))) in cameras:
+                raise ValueError(f"'{name}' stands twice")
+            cameras[name] = entry
+        return cameras
 
     def write(self, path: Path) -> None:
-        content = self.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+        """Without the urls, and so without the cameras whose size only their stream knows."""
+        sizeless = {"cameras": {name for name, entry in self.cameras.items() if not entry.width}}
+        content = self.model_dump(
+            mode="json", exclude=sizeless, exclude_unset=True, exclude_none=True
+        )
         path.write_text(yaml.safe_dump(content, sort_keys=False, default_flow_style=None))
 
 
 def read_cameras_file(path: Path | None) -> CamerasFile:
     """Also a camera_calibration YAML, or a folder of them. Without a path, an empty one."""
     try:
-        return CamerasFile.model_validate(_content(path) if path else {"cameras": {}})
+        return CamerasFile.model_validate(_content(path) if path else {})
     except ValidationError as error:
         raise invalid(path, error) from None
+
+
+def _is_stream(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        return parts.scheme in _SCHEMES and bool(parts.hostname) and parts.port != 0
+    except ValueError:  # Its text quotes the address.
+        return False
 
 
 def _content(path: Path) -> dict[str, Any]:
@@ -122,12 +186,19 @@ def _content(path: Path) -> dict[str, Any]:
             raise InputError(f"{path} is a folder, and not one of camera_calibration's YAML files.")
         return {"cameras": {file.stem: read_calibration(file)[1] for file in files}}
     content = read_yaml(path)
+    if not content:
+        raise InputError(f"{path} is empty. docs/files.md shows a cameras file.")
     if is_calibration(content):
         return {"cameras": dict([read_calibration(path)])}
     cameras = content.get("cameras")
     for name, entry in cameras.items() if isinstance(cameras, dict) else ():
         if isinstance(entry, dict) and "calibration" in entry:
             given = {key: value for key, value in entry.items() if key != "calibration"}
-            _, lens = read_calibration(path.parent / Path(str(entry["calibration"])).expanduser())
+            if "://" in (file := str(entry["calibration"])):
+                raise InputError(
+                    f"{path}: {hide_address(name)}: calibration names a file. "
+                    "A stream's address goes in url."
+                )
+            _, lens = read_calibration(path.parent / Path(file).expanduser())
             content["cameras"][name] = lens | given
     return content
