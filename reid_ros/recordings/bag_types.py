@@ -27,6 +27,15 @@ _VISION_MSGS = {
     ),
     "Detection2DArray": "std_msgs/Header header; Detection2D[] detections",
 }
+_VIDEO_MSGS = {
+    "ffmpeg_image_transport_msgs/msg/FFMPEGPacket": (
+        "std_msgs/Header header; int32 width; int32 height; string encoding; uint64 pts; "
+        "uint8 flags; bool is_bigendian; uint8[] data"
+    ),
+    "foxglove_msgs/msg/CompressedVideo": (
+        "builtin_interfaces/Time timestamp; string frame_id; uint8[] data; string format"
+    ),
+}
 _IDL_SEPARATOR = "=" * 80 + "\nIDL: "
 
 
@@ -53,9 +62,10 @@ class Topic:
 
 @cache
 def known_types() -> Typestore:
-    """Jazzy's, vision_msgs' and ours."""
+    """Jazzy's, vision_msgs', those of video, and ours."""
     store, package = get_typestore(Stores.ROS2_JAZZY), Path(__file__).parents[1]
     texts = {f"vision_msgs/msg/{name}": t.replace("; ", "\n") for name, t in _VISION_MSGS.items()}
+    texts |= {kind: text.replace("; ", "\n") for kind, text in _VIDEO_MSGS.items()}
     # Beside the package in a checkout, and in the prefix that pip or colcon has installed it to.
     for folder in (package / "../../../../share/reid_ros/msg", package / "../msg"):
         texts |= {f"reid_ros/msg/{file.stem}": file.read_text() for file in folder.glob("*.msg")}

@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from reid_ros.cameras.decoding import decode_file
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
@@ -68,7 +66,7 @@ class Footage:
 
     def _video(self, path: Path) -> tuple[int, Pictures]:
         film = video.Video(path, self._warn)
-        return film.count, ((at, partial(np.asarray, image), None) for at, image in film.pictures())
+        return film.count, ((at, picture, None) for at, picture in film.pictures())
 
     def _warn(self, text: str) -> None:
         self.warnings.append(text)

@@ -1,0 +1,194 @@
+"""Keeps a network camera's stream open, and hands its pictures on as they come."""
+
+import errno
+import logging
+import math
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+from reid_ros.cameras.stream_clock import StreamClock
+from reid_ros.cameras.stream_url import StreamUrl
+from reid_ros.cameras.video_decoder import VideoDecoder
+from reid_ros.cameras.video_frame import bgr_of
+from reid_ros.core.arrays import Pixels
+from reid_ros.errors import InputError
+
+if TYPE_CHECKING:
+    from av import FFmpegError, Packet, VideoStream
+    from av.container import InputContainer
+
+_OPTIONS = {
+    "protocol_whitelist": "http,https,tcp,tls",
+    "rtsp_transport": "tcp",
+    "allowed_media_types": "video",
+    # A proxy from the environment would be sent the password.
+    "http_proxy": "",
+    "analyzeduration": "100000",
+    "fpsprobesize": "0",
+}
+_BACKOFF_S = (0.25, 0.5, 1.0, 2.0)
+# Cameras lock an account after a few failed logins in quick succession.
+_LOGIN_BACKOFF_S = 10.0
+# A connection starts with a backlog, whose age shows only once live packets have come.
+_SETTLING_S = 0.3
+_MAX_LAG_S = 1.0
+_MAX_QUEUED = 256
+_MIN_STEP_S = 0.002
+_CLOSING_S = 0.5
+_LOGIN = "the user or the password is wrong. Give both in the URL, as user:password@host."
+_log = logging.getLogger(__name__)
+
+OnPicture = Callable[[float, Callable[[], Pixels]], None]
+"""Gets a picture's age in seconds, and its conversion, which may raise CorruptImageError."""
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    packet: "Packet[Any]"
+    number: int
+    clock: StreamClock
+
+
+class Stream:
+    """Calls `on_picture` from a thread of its own. Silence for `timeout_s` makes it reconnect."""
+
+    def __init__(self, url: str, on_picture: OnPicture, timeout_s: float = 5.0) -> None:
+        self._on_picture, self._timeout_s = on_picture, timeout_s
+        self._closed = threading.Event()
+        self._fault = "connecting."
+        self._taken_s = self._flowed_s = -math.inf
+        self._thread = threading.Thread(target=self._reconnect, name="stream", daemon=True)
+        try:
+            self._url = StreamUrl.of(url)
+        except InputError as error:
+            self.address, self._fault = "an unreadable URL", str(error)
+        else:
+            self.address = self._url.address
+            self._thread.start()
+
+    @property
+    def fault(self) -> str:
+        """Empty while pictures flow."""
+        if not self._fault and time.monotonic() - self._flowed_s > self._timeout_s:
+            return "no picture is decoded in time. Lower the resolution or the keyframe interval."
+        return self._fault
+
+    def close(self) -> None:
+        """A read from a silent server can't be interrupted, so its thread may end a bit later."""
+        self._closed.set()
+        if self._thread.is_alive():
+            self._thread.join(_CLOSING_S)
+
+    def _reconnect(self) -> None:
+        import av
+
+        failures = 0
+        while not self._closed.is_set():
+            flowed_s = self._flowed_s
+            try:
+                self._connect()
+                self._fault = "the server ended the stream. Check that the URL is of live video."
+            except av.FFmpegError as error:
+                self._fault = self._explained(error)
+            except InputError as error:
+                self._fault = str(error)
+            except Exception as error:  # Its text may quote the URL.
+                self._fault = f"reading it failed with {type(error).__name__}."
+            failures = 0 if self._flowed_s > flowed_s else min(failures + 1, len(_BACKOFF_S) - 1)
+            self._closed.wait(_LOGIN_BACKOFF_S if self._fault == _LOGIN else _BACKOFF_S[failures])
+
+    def _connect(self) -> None:
+        """Reads here and decodes on another thread, so that arrival times are the network's."""
+        import av
+
+        with av.open(self._url.secret, "r", options=_OPTIONS, timeout=self._timeout_s) as container:
+            video = container.streams.best("video")
+            if not isinstance(video, av.VideoStream) or video.codec_context is None:
+                raise InputError("it has no video that FFmpeg knows. Set the camera to H.264.")
+            if container.duration and container.format.name != "rtsp":
+                raise InputError("it is a file and not live video. Download it, and replay it.")
+            self._fault = "waiting for a keyframe. Set the camera to send one every second."
+            queue: SimpleQueue[_Arrival | None] = SimpleQueue()
+            decoding = threading.Thread(target=self._decode, args=(video, queue), daemon=True)
+            decoding.start()
+            try:
+                for arrival in self._arrivals(container, video):
+                    if self._closed.is_set() or not decoding.is_alive():
+                        return
+                    if queue.qsize() < _MAX_QUEUED:
+                        queue.put(arrival)
+            finally:
+                queue.put(None)
+                decoding.join()
+
+    def _arrivals(self, container: "InputContainer", video: "VideoStream") -> Iterator[_Arrival]:
+        """Each packet's pts is the stream's own time in microseconds, or else its arrival."""
+        import av
+
+        timed = not container.format.flags & av.format.Flags.no_timestamps.value
+        unit_s, in_order = float(video.time_base), not video.codec_context.has_b_frames
+        clock, last_s, punctual_s = StreamClock(), -math.inf, time.monotonic()
+        for number, packet in enumerate(container.demux(video)):
+            now_s = time.monotonic()
+            if not timed or packet.pts is not None:
+                own_s = (packet.pts or 0) * unit_s if timed else now_s
+                packet.pts, packet.dts = round(own_s * 1e6), None
+                if own_s < last_s and in_order:
+                    clock = StreamClock()
+                clock.add(own_s, now_s)
+                last_s = own_s
+                if now_s - clock.taken_s(own_s) < _MAX_LAG_S:
+                    punctual_s = now_s
+            if now_s - punctual_s > self._timeout_s:
+                raise InputError(
+                    "it comes more slowly than its timestamps run. Lower the camera's bit rate."
+                )
+            yield _Arrival(packet, number, clock)
+
+    def _decode(self, video: "VideoStream", queue: "SimpleQueue[_Arrival | None]") -> None:
+        decoder = VideoDecoder(video.codec_context, live=True)
+        expected, settled_s = 0, time.monotonic() + _SETTLING_S
+        while (arrival := queue.get()) and not self._closed.is_set():
+            pts, clock = arrival.packet.pts, arrival.clock
+            if pts is not None and time.monotonic() - clock.taken_s(pts / 1e6) > _MAX_LAG_S:
+                continue
+            if arrival.number != expected:
+                decoder.flush()
+            expected = arrival.number + 1
+            for frame in decoder.decode(arrival.packet):
+                if frame.pts is not None and time.monotonic() > settled_s:
+                    self._deliver(clock.taken_s(frame.pts / 1e6), partial(bgr_of, frame))
+
+    def _deliver(self, taken_s: float, picture: Callable[[], Pixels]) -> None:
+        if taken_s < self._taken_s + _MIN_STEP_S:
+            return
+        self._taken_s, self._flowed_s, self._fault = taken_s, time.monotonic(), ""
+        try:
+            self._on_picture(time.monotonic() - taken_s, picture)
+        except Exception:
+            _log.exception("%s: a picture could not be handed on.", self.address)
+
+    def _explained(self, error: "FFmpegError") -> str:
+        """From the error's kind alone, since its text quotes the URL."""
+        from av import error as kinds
+
+        if isinstance(error, kinds.HTTPUnauthorizedError | kinds.HTTPForbiddenError):
+            return _LOGIN
+        if isinstance(error, kinds.HTTPNotFoundError):
+            return "the server has no such path. Look it up in the camera's manual."
+        if isinstance(error, ConnectionRefusedError):
+            return "the connection was refused. Check the port, and that streaming is switched on."
+        if isinstance(error, kinds.ExitError | TimeoutError):
+            return (
+                f"timeout after {self._timeout_s:g} s of silence. Check the camera and its cable."
+            )
+        if isinstance(error, kinds.InvalidDataError):
+            return "what it sends is not video. Check the URL's scheme, port and path."
+        if error.errno in (errno.EIO, errno.EHOSTUNREACH, errno.ENETUNREACH):
+            return "the connection broke, or the host is unknown. Check its name and the network."
+        return f"{error.strerror}. Check the URL and the camera."
