@@ -59,8 +59,22 @@ VIEWPOINTS = ("front", "back", "side")
 UNKNOWN_VIEWPOINT = -1
 
 _CODES = {name: code for code, kind in enumerate(CLASSES) for name in (kind.name, *kind.aliases)}
+# Of COCO's 80 classes, counted from 0 as YOLO does.
+_COCO = {"0": "person", "1": "bicycle", "2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}
 
 
 def label_of(name: str) -> int | None:
     """The code for a class as another detector or data set names it, if it is a road user."""
     return _CODES.get(re.sub(r"[\s_-]", "", name.lower()))
+
+
+def coco_name(class_id: str) -> str | None:
+    """The road user that has this number in COCO. A tensor's 2.0 is 2."""
+    return _COCO.get(class_id.strip().removesuffix(".0"))
+
+
+def label_of_class(class_id: str) -> int | None:
+    """The code for a box from the user's own detector, whose class is a name or COCO's number."""
+    if class_id.strip().lower() == "vehicle":
+        return CAR
+    return label_of(coco_name(class_id) or class_id)

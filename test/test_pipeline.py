@@ -14,7 +14,7 @@ from reid_ros.settings import Settings
 @pytest.fixture(scope="module")
 def frames(boxes_scene):
     site = Site(read_cameras_file(boxes_scene / "cameras.yaml"))
-    return open_source([boxes_scene / "boxes.csv"], site).frames
+    return list(open_source([boxes_scene / "boxes.csv"], site).frames)
 
 
 def lists(frames):

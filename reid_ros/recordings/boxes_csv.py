@@ -1,24 +1,33 @@
-"""Reads boxes from the user's own detector."""
+"""Reads boxes from the user's own detector, as a stream of images."""
 
+import heapq
+from array import array
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise, repeat
 from pathlib import Path
 
 import numpy as np
 
+from reid_ros.cameras.extrinsics import Extrinsics
 from reid_ros.cameras.geometry import CameraGeometry
-from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.site import Site
 from reid_ros.core.arrays import Floats, Ints
 from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.core.report import Detections
-from reid_ros.errors import InputError, unknown_name
-from reid_ros.labels import LABELS
-from reid_ros.recordings.csv_table import CsvTable, read_csv
+from reid_ros.errors import InputError
+from reid_ros.perception.suppression import with_riders
+from reid_ros.progress import progress_bar
+from reid_ros.recordings.box_rows import BOX, COLUMNS, SKIPPED, BoxRowReader
+from reid_ros.recordings.camera_clocks import CameraClocks
+from reid_ros.recordings.csv_table import CsvTable, csv_parts
+from reid_ros.recordings.empty_images import EmptyImages
+from reid_ros.recordings.external_sort import ExternalSort, Rows
+from reid_ros.recordings.poses_csv import PosesCsv
 
-_BOX = ("x", "y", "w", "h")
-_POSE = ("x", "y", "z", "qx", "qy", "qz", "qw")
-# After this many empty images every track has ended, so a night's gap costs no more.
-_MAX_EMPTY_IMAGES = 100
+_NO_BOXES = Detections(np.zeros((0, 4)), np.zeros(0), np.zeros(0, np.int64))
+_SORTED_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -35,74 +44,92 @@ class BoxFrame:
 
 
 def boxes_of(table: CsvTable) -> Floats:
-    boxes = table.numbers(*_BOX)
+    """Of labels or results, in which every box has an area."""
+    boxes = table.numbers(*BOX)
     for column, name in ((2, "w"), (3, "h")):
         table.refuse(name, boxes[:, column] <= 0, "must be above 0")
     return boxes
 
 
-def read_box_frames(path: Path, site: Site, poses: Path | None = None) -> list[BoxFrame]:
-    """The file's images in the order of the site's time, with the empty ones that it implies."""
-    table = read_csv(path, ("stamp_ns", "camera", *_BOX, "score", "label"))
-    if not len(table):
-        raise InputError(f"{path} has no boxes.")
-    stamps, cameras = table.integers("stamp_ns"), np.array(table.text("camera"))
-    boxes, scores = boxes_of(table), table.numbers("score")[:, 0]
-    table.refuse("score", (scores < 0) | (scores > 1), "must lie between 0 and 1")
-    names = [name.lower() for name in table.text("label")]
-    table.refuse("label", [n not in LABELS for n in names], f"must be one of {', '.join(LABELS)}")
-    detections = Detections(boxes, scores, np.array([LABELS.index(name) for name in names]))
+class BoxesCsv:
+    """Checks and sorts the whole file first, so that no run ends at a bad row."""
 
-    images = []
-    for camera in np.unique(cameras).tolist():
-        if camera not in site.file.cameras:
-            error = unknown_name("camera", camera, list(site.file.cameras))
-            raise InputError(f"{path}: the cameras file lacks a camera: {error}")
-        rows = np.flatnonzero(cameras == camera)
-        # Sorting by every column makes the result the same for any order of rows.
-        rows = rows[np.lexsort((*boxes[rows].T, -scores[rows], stamps[rows]))]
-        seen, starts = np.unique(stamps[rows], return_index=True)
-        groups = np.split(rows, starts[1:])
-        if max(map(len, groups)) > MAX_BOXES_PER_IMAGE:
-            raise InputError(
-                f"{path}: {camera} has over {MAX_BOXES_PER_IMAGE} boxes at one stamp. "
-                "Were the stamps rounded?"
+    def __init__(
+        self, path: Path, site: Site, poses: Path | None, warn: Callable[[str], None]
+    ) -> None:
+        self._path, self._site, self._clocks = path, site, CameraClocks(site.file)
+        reader = BoxRowReader(self._clocks)
+        with csv_parts(path, COLUMNS) as parts:
+            self._rows = ExternalSort(map(reader.rows_of, parts))
+        if len(self._rows) == reader.skipped:
+            cause = f": {reader.skipping()}" if reader.skipped else "."
+            raise InputError(f"{path} has no boxes{cause}")
+        self._has_riders = reader.has_riders
+        times_ns = self._image_times_ns()
+        self._empty = {camera: EmptyImages(times) for camera, times in times_ns.items()}
+        self.cameras = [self._clocks.names[camera] for camera in sorted(times_ns)]
+        self.count = sum(map(len, times_ns.values())) + sum(map(len, self._empty.values()))
+        """Of the images, with the empty ones."""
+        self._poses = PosesCsv(poses, self._clocks) if poses else ()
+        if reader.skipped:
+            warn(f"{path}: {reader.skipping()}")
+        if reader.counts_from_one:
+            warn(
+                f"{path}: the class 3 is taken for a motorcycle, as in COCO's 80 classes, and is "
+                "commoner than 2, a car. If your detector counts from 1, write the classes' names."
             )
-        images += [(stamp, camera, rows) for stamp, rows in zip(seen.tolist(), groups, strict=True)]
-        images += [(stamp, camera, rows[:0]) for stamp in _empty_stamps(seen)]
-    offsets = {name: round(entry.clock_offset_s * 1e9) for name, entry in site.file.cameras.items()}
-    images.sort(key=lambda image: (image[0] + offsets[image[1]], image[1]))
 
-    waiting = _read_poses(poses) if poses else []
-    frames = []
-    for stamp, camera, rows in images:
-        while waiting and waiting[-1][2] <= stamp:
-            site.add_pose(*waiting.pop())
-        geometry = site.geometry(camera, stamp)
-        frames.append(BoxFrame(camera, stamp, geometry, detections[rows], offsets[camera]))
-    return frames
+    def frames(self) -> Iterator[BoxFrame]:
+        """In the order of the site's time, with the empty images that the file implies."""
+        names, offsets_ns = self._clocks.names, self._clocks.offsets_ns
+        empty = [zip(times, repeat(n), repeat(_NO_BOXES)) for n, times in self._empty.items()]
+        # An earlier reading has left its last poses there.
+        self._site.extrinsics = Extrinsics(self._site.file)
+        poses = iter(self._poses)
+        waiting = next(poses, None)
+        for time_ns, camera, boxes in heapq.merge(self._images(), *empty, key=lambda i: i[:2]):
+            while waiting and waiting[0] <= time_ns:
+                posed_ns, posed, pose = waiting
+                self._site.extrinsics.add_pose(names[posed], pose, posed_ns - offsets_ns[posed])
+                waiting = next(poses, None)
+            stamp_ns = time_ns - offsets_ns[camera]
+            geometry = self._site.geometry(names[camera], stamp_ns)
+            yield BoxFrame(names[camera], stamp_ns, geometry, boxes, offsets_ns[camera])
+
+    def _images(self) -> Iterator[tuple[int, int, Detections]]:
+        """Those that have rows, each with its time and its camera's number."""
+        for block in self._rows.blocks():
+            # Sorting by every column makes the result the same for any order of rows.
+            keys = block["label"], *block["box"].T, -block["score"], block["camera"]
+            rows = block.take(np.lexsort((*keys, block["time_ns"])))
+            found = Detections(rows["box"], rows["score"], rows["label"].astype(np.int64))
+            kept, times_ns, cameras = found.labels != SKIPPED, rows["time_ns"], rows["camera"]
+            for start, end in pairwise(_image_bounds(rows).tolist()):
+                boxes = found[start + np.flatnonzero(kept[start:end])]
+                boxes = with_riders(boxes) if self._has_riders else boxes
+                yield int(times_ns[start]), int(cameras[start]), boxes
+
+    def _image_times_ns(self) -> dict[int, Ints]:
+        """By camera, of the images that have rows."""
+        times_ns = defaultdict[int, "array[int]"](lambda: array("q"))
+        total = len(self._rows)
+        with progress_bar("Sorting its rows", total, shown=total > _SORTED_AT_ONCE) as advance:
+            for block in self._rows.blocks():
+                rows = block.take(np.lexsort((block["camera"], block["time_ns"])))
+                bounds = _image_bounds(rows)
+                firsts = rows.take(bounds[:-1])
+                for camera in firsts["camera"][np.diff(bounds) > MAX_BOXES_PER_IMAGE][:1]:
+                    raise InputError(
+                        f"{self._path}: {self._clocks.names[camera]} has over "
+                        f"{MAX_BOXES_PER_IMAGE} boxes at one stamp. Were the stamps rounded?"
+                    )
+                for camera in np.unique(firsts["camera"]).tolist():
+                    times_ns[camera].extend(firsts["time_ns"][firsts["camera"] == camera].tolist())
+                advance(len(block))
+        return {camera: np.frombuffer(times, np.int64) for camera, times in times_ns.items()}
 
 
-def _empty_stamps(stamps: Ints) -> list[int]:
-    """An image without boxes leaves no row, only a gap in the camera's rhythm."""
-    if len(stamps) < 2:
-        return []
-    gaps = np.diff(stamps)
-    period = int(np.median(gaps))
-    missing = np.minimum(np.round(gaps / period).astype(int) - 1, _MAX_EMPTY_IMAGES)
-    return [
-        int(stamps[row]) + period * (step + 1)
-        for row in np.flatnonzero(missing > 0)
-        for step in range(missing[row])
-    ]
-
-
-def _read_poses(path: Path) -> list[tuple[str, Pose, int]]:
-    """Moving cameras' optical frames in the map, the newest first."""
-    table = read_csv(path, ("stamp_ns", "camera", *_POSE))
-    values = table.numbers(*_POSE)
-    unit = np.isclose(np.linalg.norm(values[:, 3:], axis=1), 1, atol=0.01)
-    table.refuse("qw", ~unit, "must complete a quaternion of length 1")
-    poses = [Pose.from_quaternion(row[:3], row[3:]) for row in values.tolist()]
-    rows = zip(table.text("camera"), poses, table.integers("stamp_ns").tolist(), strict=True)
-    return sorted(rows, key=lambda row: -row[2])
+def _image_bounds(rows: Rows) -> Ints:
+    """Where each image starts in sorted `rows`, and where the last one ends."""
+    changes = (np.diff(rows["time_ns"]) != 0) | (np.diff(rows["camera"]) != 0)
+    return np.flatnonzero(np.concatenate([[True], changes, [True]]))

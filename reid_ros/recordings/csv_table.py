@@ -2,17 +2,25 @@
 
 import csv
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, compress, islice
 from pathlib import Path
 
 import numpy as np
 
 from reid_ros.core.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
+from reid_ros.progress import Advance, progress_bar
+from reid_ros.recordings.rounding import Rounding
 
 _HEADER_WITHIN_LINES = 20
-_STAMP_DIGITS, _SPREADSHEET_DIGITS, _SHOWN_DIGITS = 19, 15, 6
+# Longer parts are slower, since their cells leave the processor's cache.
+_PART_ROWS = 2000
+_MB, _QUICK_MB = 10**6, 5
 _INTEGER = re.compile(r"[+-]?\d{1,19}")
 
 
@@ -24,6 +32,8 @@ class CsvTable:
     columns: dict[str, Sequence[str]]
     lines: list[int]
     decimal_comma: bool
+    roundings: defaultdict[str, Rounding] | None = None
+    """By column, of a file that is read in parts, and so is judged after the last one."""
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -33,33 +43,40 @@ class CsvTable:
 
     def text(self, name: str) -> list[str]:
         cells = list(self.columns[name])
-        self.refuse(name, [not cell for cell in cells], "must not be empty")
+        if not all(cells):
+            self.refuse(name, [not cell for cell in cells], "must not be empty")
         return cells
 
     def integers(self, name: str) -> Ints:
-        cells = self.columns[name]
-        self.refuse(
-            name,
-            [not _INTEGER.fullmatch(cell) or abs(int(cell)) >= 2**63 for cell in cells],
-            "must be a whole number with all its digits (a spreadsheet may have rounded it)",
-        )
-        values = np.array([int(cell) for cell in cells], np.int64)
-        if _rounded(values):
-            raise InputError(
-                f"{self.path}: {name} ends in zeros in every row, as in {cells[0]}: a spreadsheet "
-                "has rounded it. Use the original file, or import that column as text."
+        values = [int(cell) if _INTEGER.fullmatch(cell) else 2**63 for cell in self.columns[name]]
+        if max(map(abs, values), default=0) >= 2**63:
+            self.refuse(
+                name,
+                [abs(value) >= 2**63 for value in values],
+                "must be a whole number with all its digits (a spreadsheet may have rounded it)",
             )
-        return values
+        integers = np.array(values, np.int64)
+        if self.roundings is None:
+            Rounding().add(integers).refuse(self.path, name)
+        else:
+            self.roundings[name].add(integers)
+        return integers
 
     def numbers(self, *names: str, blank: float | None = None) -> Floats:
         """(rows, names) finite numbers. An empty cell reads as `blank`, if that is given."""
         table = np.empty((len(self), len(names)))
         for index, name in enumerate(names):
             cells = self.columns[name]
-            values = np.array([self._number(cell) for cell in cells], float)
-            excused = np.array([blank is not None and not cell for cell in cells], bool)
-            self.refuse(name, ~np.isfinite(values) & ~excused, "must be a number")
-            table[:, index] = np.where(excused, blank or 0.0, values)
+            try:
+                values = np.fromiter(map(float, cells), float, len(cells))
+            except ValueError:
+                values = np.array([self._number(cell) for cell in cells], float)
+            wrong = ~np.isfinite(values)
+            if blank is not None:
+                excused = np.array([not cell for cell in cells], bool)
+                values[excused], wrong[excused] = blank, False
+            self.refuse(name, wrong, "must be a number")
+            table[:, index] = values
         return table
 
     def refuse(self, name: str, wrong: Bools | list[bool], rule: str) -> None:
@@ -77,48 +94,87 @@ class CsvTable:
             return np.nan
 
 
-def _rounded(values: Ints) -> bool:
-    """A spreadsheet keeps 15 digits, which for nanoseconds since 1970 is a step of 10 µs.
-
-    Clocks step by 1 µs or 1 ms, and a few stamps may end in zeros by chance.
-    """
-    digits = len(str(values.min())) if len(values) else 0
-    if digits < _STAMP_DIGITS:
-        return False
-    step, common = 10 ** (digits - _SPREADSHEET_DIGITS), int(np.gcd.reduce(values))
-    if common % 10 ** (digits - _SHOWN_DIGITS) == 0:
-        return len(values) > 20  # 1.70300E+18 was read, and written out again in full.
-    uneven = len(np.unique(values % 10**6)) > 2
-    return uneven and common < 10**6 and common % step == 0 and common % (10 * step) != 0
-
-
 def read_csv(path: Path, required: Sequence[str]) -> CsvTable:
     """The table whose header has the `required` columns, between commas, semicolons or tabs."""
+    [(table, _)] = _tables(path, required, None)
+    return table
+
+
+@contextmanager
+def csv_parts(path: Path, required: Sequence[str]) -> Iterator[Iterator[CsvTable]]:
+    """As `read_csv`, in parts of a few rows each, and with a progress bar for a large file."""
+    total_mb = path.stat().st_size // _MB if path.is_file() else 0
+
+    def parts(advance: Advance) -> Iterator[CsvTable]:
+        roundings, done_mb = defaultdict[str, Rounding](Rounding), 0
+        for table, position in _tables(path, required, _PART_ROWS):
+            if len(table):
+                yield replace(table, roundings=roundings)
+            advance(position // _MB - done_mb)
+            done_mb = position // _MB
+        for name, rounding in roundings.items():
+            rounding.refuse(path, name)
+
+    with progress_bar(f"Reading {path.name}, in MB", total_mb, total_mb > _QUICK_MB) as advance:
+        yield parts(advance)
+
+
+def _tables(
+    path: Path, required: Sequence[str], length: int | None
+) -> Iterator[tuple[CsvTable, int]]:
+    """Of up to `length` rows each, with the bytes that have been read by then."""
+    lines = [0]
     try:
         with path.open(encoding="utf-8-sig", newline="") as file:
-            lines = file.readlines()
-        start, delimiter, header = _header(path, lines, required)
-        reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True)
-        numbered = [(start + reader.line_num, [cell.strip() for cell in row]) for row in reader]
+            top = list(islice(file, _HEADER_WITHIN_LINES))
+            start, delimiter, header = _header(path, top, required)
+            rest, lines = chain(top[start:], file), [start]
+            reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True)
+            while True:
+                rows, lines = [], lines[-1:]
+                for row in islice(reader, length):
+                    rows.append(row)
+                    lines.append(start + reader.line_num)
+                table = _table(path, header, rows, lines[1:], delimiter != ",")
+                yield table, file.buffer.tell() if file.seekable() else 0
+                if len(rows) != length:
+                    return
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None
-    except (UnicodeDecodeError, csv.Error):
+    except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as 'CSV UTF-8'.") from None
-    numbered = [(line, row) for line, row in numbered if any(row)]
-    for line, row in numbered:
-        if any(row[len(header) :]):
-            raise InputError(f"{path}, line {line}: more cells than the header has columns.")
-        row += [""] * (len(header) - len(row))
+    except csv.Error:
+        raise InputError(
+            f"{path}, line {lines[-1] + 1}: a cell does not end. Is a quote left open?"
+        ) from None
+
+
+def _table(
+    path: Path, header: list[str], rows: list[list[str]], lines: list[int], decimal_comma: bool
+) -> CsvTable:
+    width = len(header)
+    for line, row in zip(lines, rows, strict=True):
+        if len(row) != width:
+            if "".join(row[width:]).strip():
+                raise InputError(f"{path}, line {line}: more cells than the header has columns.")
+            row[width:] = [""] * (width - len(row))
+    filled = list(map(str.strip, map("".join, rows)))
+    cells = list(zip(*compress(rows, filled), strict=True)) or [()] * width
     columns: dict[str, Sequence[str]] = {
-        name: [row[index] for _, row in numbered] for index, name in enumerate(header) if name
+        name: list(map(str.strip, column))
+        for name, column in zip(header, cells, strict=True)
+        if name
     }
-    return CsvTable(path, columns, [line for line, _ in numbered], delimiter != ",")
+    if "camera" in columns:
+        # An accent may be one character or two, and the two look the same.
+        columns["camera"] = [unicodedata.normalize("NFC", name) for name in columns["camera"]]
+    return CsvTable(path, columns, list(compress(lines, filled)), decimal_comma)
 
 
 def _header(path: Path, lines: list[str], required: Sequence[str]) -> tuple[int, str, list[str]]:
     """The header's line number, its delimiter and its names."""
     fewest = list(required)
-    for number, line in enumerate(lines[:_HEADER_WITHIN_LINES], 1):
+    for number, line in enumerate(lines, 1):
         for delimiter in ",;\t":
             cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             names = [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]

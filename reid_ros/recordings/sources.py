@@ -14,7 +14,7 @@ from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.bag_files import files_in
-from reid_ros.recordings.boxes_csv import BoxFrame, read_box_frames
+from reid_ros.recordings.boxes_csv import BoxesCsv, BoxFrame
 from reid_ros.recordings.footage import Footage, is_footage
 
 _LIVE = re.compile(r"(rtsps?|rtmp|https?|udp):/|/dev/video")
@@ -67,8 +67,13 @@ def open_source(
             f"{paths[0]}: boxes need --cameras FILE, with each camera's size at least."
         )
     beside = paths[0].with_name("poses.csv")
-    frames = read_box_frames(paths[0], site, poses or (beside if beside.exists() else None))
-    return Source(frames, len(frames), False, {frame.camera for frame in frames})
+    warnings: list[str] = []
+    boxes = BoxesCsv(
+        paths[0], site, poses or (beside if beside.exists() else None), warnings.append
+    )
+    for warning in warnings:
+        _log.warning("%s", warning)
+    return Source(boxes.frames(), boxes.count, False, boxes.cameras, warnings)
 
 
 def _kind(path: Path) -> str:

@@ -1,6 +1,7 @@
 """Reads a vision_msgs/Detection2DArray by its fields, in every layout since ROS 1."""
 
 import logging
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
@@ -11,18 +12,25 @@ from reid_ros.cameras.topics import is_rectified
 from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.core.report import Detections
 from reid_ros.errors import InputError
-from reid_ros.labels import label_of
+from reid_ros.labels import coco_name, label_of_class
 from reid_ros.perception.suppression import with_riders
 from reid_ros.recordings.boxes_csv import BoxFrame
 
-# COCO's 80 classes, counted from 0 as YOLO does.
-_COCO = {"0": "person", "1": "bicycle", "2": "car", "3": "motorcycle", "5": "bus", "7": "truck"}
-_OTHER_NAMES = {"vehicle": "car"}
 _log = logging.getLogger(__name__)
 
 
+@lru_cache(maxsize=4096)
+def _log_once(text: str) -> None:
+    _log.info("%s", text)
+
+
 def box_frame_of(
-    camera: str, topic: str, message: Message, arrival_ns: int, site: Site
+    camera: str,
+    topic: str,
+    message: Message,
+    arrival_ns: int,
+    site: Site,
+    note: Callable[[str], None] = _log_once,
 ) -> BoxFrame:
     """Its road users, each by its likeliest class. Raises InputError if it can't be trusted."""
     if len(message.detections) > MAX_BOXES_PER_IMAGE:
@@ -34,7 +42,7 @@ def box_frame_of(
             continue
         best = max(guesses, key=lambda guess: guess.score)
         name = best.class_id if hasattr(best, "class_id") else str(best.id)
-        if (label := _label_of(topic, name)) is not None:
+        if (label := _label_of(topic, name, note)) is not None:
             box = detection.bbox
             centre = getattr(box.center, "position", box.center)
             rows.append((centre.x, centre.y, box.size_x, box.size_y, best.score, label))
@@ -49,14 +57,13 @@ def box_frame_of(
     return BoxFrame(camera, stamp, geometry, found, arrival_ns - stamp)
 
 
-@lru_cache(maxsize=4096)
-def _label_of(topic: str, class_id: str) -> int | None:
-    """Says once what it makes of each class, since a wrong numbering would go unseen."""
-    name = class_id.strip().lower()
-    name = (_COCO | _OTHER_NAMES).get(name, name)
-    if (label := label_of(name)) is None:
-        _log.info("%s: dropping boxes of the class %r, which is no road user.", topic, class_id)
-        return None
-    if class_id.isdecimal():
-        _log.info("%s: taking the class %s for COCO's '%s'.", topic, class_id, name)
+def _label_of(topic: str, class_id: str, note: Callable[[str], None]) -> int | None:
+    """Says what it makes of each class, since a wrong numbering would go unseen."""
+    if (label := label_of_class(class_id)) is None:
+        note(f"{topic}: dropping boxes of the class {class_id!r}, which is no road user.")
+    elif name := coco_name(class_id):
+        note(
+            f"{topic}: taking the class {class_id!r} for a {name}, as in COCO's 80 classes from 0. "
+            "If your detector counts otherwise, publish the classes' names."
+        )
     return label

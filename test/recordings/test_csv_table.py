@@ -1,7 +1,7 @@
 import pytest
 
 from reid_ros.errors import InputError
-from reid_ros.recordings.csv_table import read_csv
+from reid_ros.recordings.csv_table import csv_parts, read_csv
 
 STAMP = 1703001600013294001
 
@@ -64,3 +64,28 @@ def test_stamps_that_were_rounded_and_written_in_full_are_refused(tmp_path, step
 )
 def test_stamps_of_a_coarse_or_a_regular_clock_are_read(tmp_path, values):
     assert stamps(tmp_path, values) == values
+
+
+def stamps_in_parts(tmp_path, values):
+    (tmp_path / "long.csv").write_text("\n".join(["stamp_ns", *map(str, values)]))
+    with csv_parts(tmp_path / "long.csv", ["stamp_ns"]) as parts:
+        return [stamp for part in parts for stamp in part.integers("stamp_ns").tolist()]
+
+
+def test_rounding_is_judged_over_all_parts_of_a_file(tmp_path):
+    rounded = [(STAMP + row * 33_366_667) // 10**4 * 10**4 for row in range(3999)]
+    assert stamps_in_parts(tmp_path, [*rounded, STAMP]) == [*rounded, STAMP]
+    with pytest.raises(InputError, match="a spreadsheet has rounded it"):
+        stamps_in_parts(tmp_path, rounded)
+
+
+def test_a_quote_that_is_left_open_is_named_by_its_line(tmp_path):
+    with pytest.raises(InputError, match=r"line 3: .* quote left open"):
+        read(tmp_path, 'stamp_ns,x\n1,2\n2,"3\n' + "3,4\n" * 50_000)
+
+
+def test_a_large_file_shows_its_progress(tmp_path, capsys):
+    (tmp_path / "large.csv").write_text("note\n" + f"{'x' * 9999}\n" * 700)
+    with csv_parts(tmp_path / "large.csv", ["note"]) as parts:
+        assert sum(map(len, parts)) == 700
+    assert "7/7" in capsys.readouterr().err

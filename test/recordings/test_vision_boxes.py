@@ -8,6 +8,7 @@ from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError
 from reid_ros.recordings.bag_types import ROSBAGS, known_types
 from reid_ros.recordings.sources import open_source
+from reid_ros.recordings.vision_boxes import box_frame_of
 
 NEW = ROSBAGS.new
 OLD_LAYOUT = {
@@ -77,3 +78,14 @@ def test_the_layout_from_before_humble_is_read(tmp_path):
 def test_boxes_that_cannot_be_used_say_why(tmp_path, score, count, cameras, message):
     with pytest.raises(InputError, match=message):
         read(tmp_path, [jazzy(("car", score))] * count, cameras=cameras)
+
+
+def test_dropped_classes_and_numbers_taken_as_cocos_are_noted():
+    detections = [jazzy((name, 0.9)) for name in ("van", "dog", "3")]
+    message = NEW("vision_msgs/Detection2DArray", header=HEADER, detections=detections)
+    notes = []
+    frame = box_frame_of("north", "/north/detections", message, 10**9, Site(), notes.append)
+    assert frame.detections.labels.tolist() == [0, 3]
+    dropped, numbered = notes
+    assert "/north/detections: dropping boxes of the class 'dog'" in dropped
+    assert "'3' for a motorcycle" in numbered

@@ -16,7 +16,7 @@ from rclpy.parameter import Parameter
 from reid_ros.cameras.cameras_file import read_cameras_file
 from reid_ros.cameras.site import Site
 from reid_ros.perception.reporter import Reporter
-from reid_ros.recordings.boxes_csv import read_box_frames
+from reid_ros.recordings.boxes_csv import BoxesCsv
 from reid_ros.settings import PerceptionSettings
 
 
@@ -119,7 +119,8 @@ def scene_reports(boxes_scene):
     """Three poles' and a car's, in the order of their stamps."""
     site = Site(read_cameras_file(boxes_scene / "cameras.yaml"))
     reporter = Reporter(PerceptionSettings(), run_id=7)
+    boxes = BoxesCsv(boxes_scene / "boxes.csv", site, boxes_scene / "poses.csv", pytest.fail)
     return [
         reporter.report(frame.camera, frame.stamp_ns, frame.geometry, frame.detections)
-        for frame in read_box_frames(boxes_scene / "boxes.csv", site, boxes_scene / "poses.csv")
+        for frame in boxes.frames()
     ]

@@ -29,7 +29,7 @@ def assert_same_table(ours, theirs):
 @pytest.fixture(scope="module")
 def frames(boxes_scene):
     site = Site(read_cameras_file(boxes_scene / "cameras.yaml"))
-    return open_source([boxes_scene / "boxes.csv"], site).frames[:40]
+    return list(open_source([boxes_scene / "boxes.csv"], site).frames)[:40]
 
 
 @pytest.fixture
