@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 _OPTIONS = {
     "protocol_whitelist": "http,https,tcp,tls",
+    # No playlists, which name other places to read.
+    "format_whitelist": "rtsp,mpjpeg,mjpeg,mpegts,flv,h264,hevc,matroska,mov,asf",
     "rtsp_transport": "tcp",
     "allowed_media_types": "video",
     # A proxy from the environment would be sent the password.
@@ -52,6 +54,8 @@ class _Arrival:
     packet: "Packet[Any]"
     number: int
     clock: StreamClock
+    due_s: float
+    """When it would have come without delay."""
 
 
 class Stream:
@@ -132,37 +136,38 @@ class Stream:
 
         timed = not container.format.flags & av.format.Flags.no_timestamps.value
         unit_s, in_order = float(video.time_base), not video.codec_context.has_b_frames
-        clock, last_s, punctual_s = StreamClock(), -math.inf, time.monotonic()
+        clock, newest_s = StreamClock(), -math.inf
+        due_s = punctual_s = time.monotonic()
         for number, packet in enumerate(container.demux(video)):
             now_s = time.monotonic()
             if not timed or packet.pts is not None:
                 own_s = (packet.pts or 0) * unit_s if timed else now_s
                 packet.pts, packet.dts = round(own_s * 1e6), None
-                if own_s < last_s and in_order:
-                    clock = StreamClock()
+                if own_s < newest_s and in_order:
+                    clock, newest_s = StreamClock(), own_s
                 clock.add(own_s, now_s)
-                last_s = own_s
-                if now_s - clock.taken_s(own_s) < _MAX_LAG_S:
-                    punctual_s = now_s
+                newest_s = max(newest_s, own_s)
+                due_s = clock.taken_s(newest_s)
+            if now_s - due_s < _MAX_LAG_S:
+                punctual_s = now_s
             if now_s - punctual_s > self._timeout_s:
                 raise InputError(
                     "it comes more slowly than its timestamps run. Lower the camera's bit rate."
                 )
-            yield _Arrival(packet, number, clock)
+            yield _Arrival(packet, number, clock, due_s)
 
     def _decode(self, video: "VideoStream", queue: "SimpleQueue[_Arrival | None]") -> None:
         decoder = VideoDecoder(video.codec_context, live=True)
         expected, settled_s = 0, time.monotonic() + _SETTLING_S
         while (arrival := queue.get()) and not self._closed.is_set():
-            pts, clock = arrival.packet.pts, arrival.clock
-            if pts is not None and time.monotonic() - clock.taken_s(pts / 1e6) > _MAX_LAG_S:
+            if time.monotonic() - arrival.due_s > _MAX_LAG_S:
                 continue
             if arrival.number != expected:
                 decoder.flush()
             expected = arrival.number + 1
             for frame in decoder.decode(arrival.packet):
                 if frame.pts is not None and time.monotonic() > settled_s:
-                    self._deliver(clock.taken_s(frame.pts / 1e6), partial(bgr_of, frame))
+                    self._deliver(arrival.clock.taken_s(frame.pts / 1e6), partial(bgr_of, frame))
 
     def _deliver(self, taken_s: float, picture: Callable[[], Pixels]) -> None:
         if taken_s < self._taken_s + _MIN_STEP_S:
@@ -187,8 +192,8 @@ class Stream:
             return (
                 f"timeout after {self._timeout_s:g} s of silence. Check the camera and its cable."
             )
-        if isinstance(error, kinds.InvalidDataError):
-            return "what it sends is not video. Check the URL's scheme, port and path."
+        if isinstance(error, kinds.InvalidDataError) or error.errno == errno.EINVAL:
+            return "it sends no RTSP or HTTP video. Check the URL's scheme, port and path."
         if error.errno in (errno.EIO, errno.EHOSTUNREACH, errno.ENETUNREACH):
             return "the connection broke, or the host is unknown. Check its name and the network."
         return f"{error.strerror}. Check the URL and the camera."

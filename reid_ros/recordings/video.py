@@ -84,13 +84,13 @@ class Video:
             # A bare stream has no times, and a decoder's last pictures may have lost theirs.
             time_s, given = own_s if own_s > time_s else time_s + self._period_s, given + 1
             yield round(time_s * 1e6) * 1000, partial(_upright, frame)
+        if time_s + self._period_s < 0.9 * self._stated_s - _SLACK_S:
+            self._warn(f"{self._path} ends after {time_s:.1f} of its {self._stated_s:.1f} s.")
         if self._damage and given < self._packets:
             self._warn(
                 f"{self._path}: {self._packets - given} of its pictures were left out, from each "
                 f"fault up to the next keyframe. The first fault: {self._damage}."
             )
-        if time_s + self._period_s < 0.9 * self._stated_s - _SLACK_S:
-            self._warn(f"{self._path} ends after {time_s:.1f} of its {self._stated_s:.1f} s.")
 
     def _decoded(
         self, container: "InputContainer", stream: "VideoStream"

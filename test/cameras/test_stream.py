@@ -175,9 +175,9 @@ def test_mjpeg_has_no_timestamps_so_it_is_timed_by_arrival(http):
     ("path", "cause"),
     [
         ("/other?password=hunter2", "no such path"),
-        ("/page", "not video"),
+        ("/page", "no RTSP or HTTP video"),
         ("/clip.mp4", "a file and not live video"),
-        ("/list.m3u8", "not video"),
+        ("/list.m3u8", "no RTSP or HTTP video"),
     ],
 )
 def test_a_url_that_is_no_live_video_is_explained_and_gives_no_picture(http, path, cause):
