@@ -1,6 +1,7 @@
 """Finds the files of one or several bags, and merges their messages by time."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
@@ -27,6 +28,10 @@ class BagFiles:
         files = [BagFile(path, warn) for path in distinct.values()]
         damaged = [file for file in files if file.damage]
         self.files = sorted((file for file in files if file.counts), key=lambda f: f.start_ns)
+        if foreign := _foreign(files):
+            if not self.files:
+                raise InputError(f"{foreign} Record or convert it in ROS's own encoding, cdr.")
+            warn(f"{foreign} These are skipped.")
         if damaged and not self.files:
             raise InputError(f"{damaged[0].path} can't be read as a bag: {damaged[0].damage}.")
         for file in damaged:
@@ -61,6 +66,19 @@ def _files_of(path: Path) -> list[Path]:
     raise InputError(
         f"{path} is not a bag: it has no .mcap, .db3 or .bag file. Name the bag's own folder."
     )
+
+
+def _foreign(files: list[BagFile]) -> str:
+    """What to say of topics in other encodings than ROS's. Empty if there are none."""
+    files = [file for file in files if file.foreign]
+    if not files:
+        return ""
+    topics = defaultdict[str, set[str]](set)
+    for file in files:
+        for encoding, names in file.foreign.items():
+            topics[encoding] |= names
+    lists = (f"{encoding} on {', '.join(sorted(topics[encoding]))}" for encoding in sorted(topics))
+    return f"{files[0].path} has messages that are not ROS's: {'; '.join(lists)}."
 
 
 def _shadows(

@@ -1,11 +1,11 @@
-"""Reads a bag's file from its start, where a crash has left it without an index.
+"""Reads a bag's file from its start, where it has no index, as after a crash.
 
 Each reader gives the messages up to the damage, and then raises whatever it ran into.
 """
 
 import sqlite3
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from io import BytesIO
 from pathlib import Path
@@ -22,28 +22,39 @@ from reid_ros.recordings.bag_types import Topic
 
 Record = tuple[Topic, int, bytes]
 """A message's topic, its receive time and its bytes."""
+Foreign = Callable[[str, str], None]
+"""Is told the encoding and the topic of each message that is not in one of ROS's encodings."""
 
 # Its opcode, length, two times, size, checksum, and the length of its compression's name.
 _CHUNK_HEAD = struct.Struct("<B8x16x8x4xI")
 
 
-def salvaged(path: Path) -> Iterator[Record]:
+def salvaged(path: Path, foreign: Foreign) -> Iterator[Record]:
     if path.suffix == ".db3":
-        yield from _of_sqlite(path)
+        yield from _of_sqlite(path, foreign)
     else:
         with path.open("rb") as file:
-            yield from _of_mcap(file) if path.suffix == ".mcap" else _of_ros1(file)
+            yield from _of_mcap(file, foreign) if path.suffix == ".mcap" else _of_ros1(file)
 
 
-def _of_mcap(file: BinaryIO) -> Iterator[Record]:
+def _of_mcap(file: BinaryIO, foreign: Foreign) -> Iterator[Record]:
     schemas: dict[int, mcap.Schema] = {}
     topics: dict[int, Topic] = {}
+    others: dict[int, tuple[str, str]] = {}
     for record in _mcap_records(file):
         if isinstance(record, mcap.Schema):
             schemas[record.id] = record
-        elif isinstance(record, mcap.Channel) and record.message_encoding in ("cdr", "ros1"):
-            schema, is_ros1 = schemas[record.schema_id], record.message_encoding == "ros1"
-            topics[record.id] = Topic.of(record.topic, schema.name, schema.data.decode(), is_ros1)
+        elif isinstance(record, mcap.Channel):
+            encoding, schema = record.message_encoding, schemas.get(record.schema_id)
+            if encoding not in ("cdr", "ros1"):
+                others[record.id] = encoding or "an unnamed encoding", record.topic
+            elif schema is None:
+                others[record.id] = f"{encoding} without a schema", record.topic
+            else:
+                definition, is_ros1 = schema.data.decode(), encoding == "ros1"
+                topics[record.id] = Topic.of(record.topic, schema.name, definition, is_ros1)
+        elif isinstance(record, mcap.Message) and record.channel_id in others:
+            foreign(*others[record.channel_id])
         elif isinstance(record, mcap.Message) and record.channel_id in topics:
             yield topics[record.channel_id], record.log_time, record.data
 
@@ -69,7 +80,7 @@ def _mcap_records(file: BinaryIO) -> Iterator[mcap.McapRecord]:
         raise
 
 
-def _of_sqlite(path: Path) -> Iterator[Record]:
+def _of_sqlite(path: Path, foreign: Foreign) -> Iterator[Record]:
     """Unlike rosbags, this also sees what is still in a write-ahead log."""
     with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
         # Otherwise SQLite refuses a file that is shorter than its header says.
@@ -82,9 +93,14 @@ def _of_sqlite(path: Path) -> Iterator[Record]:
             number: Topic.of(name, kind, definitions.get(kind, ""), ros1=False)
             for number, name, kind in database.execute("SELECT id, name, type FROM topics")
         }
+        query = "SELECT id, serialization_format FROM topics"
+        encodings = dict(database.execute(query))
         query = "SELECT topic_id, timestamp, data FROM messages"
         for number, arrival_ns, raw in database.execute(query):
-            yield topics[number], arrival_ns, raw
+            if encodings[number] in ("cdr", ""):
+                yield topics[number], arrival_ns, raw
+            else:
+                foreign(encodings[number], topics[number].name)
 
 
 def _of_ros1(file: BinaryIO) -> Iterator[Record]:
