@@ -8,6 +8,8 @@ import yaml
 
 from reid_ros.errors import InputError, hide_address
 
+# OpenCV's FileStorage starts with this, which is no YAML.
+_OPENCV_DIRECTIVE = re.compile(rb"\A(\xef\xbb\xbf)?%YAML: ?1\.\d")
 _BAD_ADDRESS = "check the line's indentation, and put its address in single quotes"
 
 
@@ -32,12 +34,15 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
 )
+_Loader.add_multi_constructor(  # type: ignore[no-untyped-call]
+    "tag:yaml.org,2002:opencv-", lambda loader, _, node: loader.construct_mapping(node, deep=True)
+)
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
     """The file's top-level mapping. An empty file is an empty one."""
     try:
-        data = path.read_bytes()
+        data = _OPENCV_DIRECTIVE.sub(b"", path.read_bytes())
         content = yaml.load(data, _Loader)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from None

@@ -164,7 +164,7 @@ class CamerasFile(_Section):
 
 
 def read_cameras_file(path: Path | None) -> CamerasFile:
-    """Also a camera_calibration YAML, or a folder of them. Without a path, an empty one."""
+    """Also a calibration's YAML, or a folder of them. Without a path, an empty one."""
     try:
         return CamerasFile.model_validate(_content(path) if path else {})
     except ValidationError as error:
@@ -181,24 +181,42 @@ def _is_stream(url: str) -> bool:
 
 def _content(path: Path) -> dict[str, Any]:
     if path.is_dir():
-        files = sorted(f for f in path.glob("[!.]*") if f.suffix.lower() in (".yaml", ".yml"))
-        if not files or path / "cameras.yaml" in files:
-            raise InputError(f"{path} is a folder, and not one of camera_calibration's YAML files.")
-        return {"cameras": {file.stem: read_calibration(file)[1] for file in files}}
+        return {"cameras": _of_folder(path)}
     content = read_yaml(path)
     if not content:
         raise InputError(f"{path} is empty. docs/files.md shows a cameras file.")
     if is_calibration(content):
-        return {"cameras": dict([read_calibration(path)])}
+        return {"cameras": read_calibration(path)}
     cameras = content.get("cameras")
     for name, entry in cameras.items() if isinstance(cameras, dict) else ():
         if isinstance(entry, dict) and "calibration" in entry:
             given = {key: value for key, value in entry.items() if key != "calibration"}
-            if "://" in (file := str(entry["calibration"])):
-                raise InputError(
-                    f"{path}: {hide_address(name)}: calibration names a file. "
-                    "A stream's address goes in url."
-                )
-            _, lens = read_calibration(path.parent / Path(file).expanduser())
-            content["cameras"][name] = lens | given
+            content["cameras"][name] = _lens(path, name, str(entry["calibration"])) | given
     return content
+
+
+def _of_folder(path: Path) -> dict[str, dict[str, Any]]:
+    files = sorted(f for f in path.glob("[!.]*") if f.suffix.lower() in (".yaml", ".yml"))
+    if not files or path / "cameras.yaml" in files:
+        raise InputError(f"{path} is a folder, and not one of calibrations' YAML files.")
+    cameras, origins = {}, dict[str, Path]()
+    for file in files:
+        for name, fields in read_calibration(file, file.stem).items():
+            if origins.setdefault(name, file) != file:
+                raise InputError(f"{origins[name]} and {file} both calibrate '{name}'. Keep one.")
+            cameras[name] = fields
+    return cameras
+
+
+def _lens(path: Path, name: str, file: str) -> dict[str, Any]:
+    """What the `calibration` in a camera's entry gives."""
+    place = f"{path}: {hide_address(name)}"
+    if "://" in file:
+        raise InputError(f"{place}: calibration names a file. A stream's address goes in url.")
+    lenses = read_calibration(path.parent / Path(file).expanduser(), name)
+    if name in lenses:
+        return lenses[name]
+    if len(lenses) > 1:
+        raise InputError(f"{place}: {file} has no such camera, only {', '.join(lenses)}.")
+    [lens] = lenses.values()
+    return lens
