@@ -83,8 +83,8 @@ def _environment() -> dict[str, str]:
 
 
 def _gstreamer() -> list[Any]:
-    importlib.import_module("gi").require_versions({"Gst": "1.0", "GstRtspServer": "1.0"})
-    names = ("GLib", "Gst", "GstRtsp", "GstRtspServer")
+    names = {"GLib": "2.0", "Gst": "1.0", "GstRtsp": "1.0", "GstRtspServer": "1.0"}
+    importlib.import_module("gi").require_versions(names)
     modules = [importlib.import_module(f"gi.repository.{name}") for name in names]
     gst = modules[1]
     gst.init(None)

@@ -97,7 +97,7 @@ class Stream:
             try:
                 self._connect()
                 self._fault = "the server ended the stream. Check that the URL is of live video."
-            except av.FFmpegError as error:
+            except (av.FFmpegError, TimeoutError) as error:
                 self._fault = self._explained(error)
             except InputError as error:
                 self._fault = str(error)
@@ -134,27 +134,33 @@ class Stream:
         """Each packet's pts is the stream's own time in microseconds, or else its arrival."""
         import av
 
+        # Filling in times would hold packets back.
+        container.flags &= ~av.container.Flags.gen_pts.value
         timed = not container.format.flags & av.format.Flags.no_timestamps.value
         unit_s, in_order = float(video.time_base), not video.codec_context.has_b_frames
-        clock, newest_s = StreamClock(), -math.inf
-        due_s = punctual_s = time.monotonic()
+        # FFmpeg's parser gives a frame up only when the next one begins to arrive.
+        held = container.format.name == "rtsp" and video.codec_context.name in ("h264", "hevc")
+        clock, newest_s, late_s = StreamClock(), -math.inf, 0.0
+        now_s = punctual_s = time.monotonic()
         for number, packet in enumerate(container.demux(video)):
-            now_s = time.monotonic()
+            before_s, now_s = now_s, time.monotonic()
+            if now_s - before_s >= self._timeout_s:  # What FFmpeg still held hides its timeout.
+                raise TimeoutError
             if not timed or packet.pts is not None:
                 own_s = (packet.pts or 0) * unit_s if timed else now_s
                 packet.pts, packet.dts = round(own_s * 1e6), None
                 if own_s < newest_s and in_order:
                     clock, newest_s = StreamClock(), own_s
-                clock.add(own_s, now_s)
-                newest_s = max(newest_s, own_s)
-                due_s = clock.taken_s(newest_s)
-            if now_s - due_s < _MAX_LAG_S:
+                arrival_s, newest_s = before_s if held else now_s, max(newest_s, own_s)
+                clock.add(own_s, arrival_s)
+                late_s = arrival_s - clock.taken_s(newest_s)
+            if late_s < _MAX_LAG_S:
                 punctual_s = now_s
             if now_s - punctual_s > self._timeout_s:
                 raise InputError(
                     "it comes more slowly than its timestamps run. Lower the camera's bit rate."
                 )
-            yield _Arrival(packet, number, clock, due_s)
+            yield _Arrival(packet, number, clock, now_s - late_s)
 
     def _decode(self, video: "VideoStream", queue: "SimpleQueue[_Arrival | None]") -> None:
         decoder = VideoDecoder(video.codec_context, live=True)
@@ -178,7 +184,7 @@ class Stream:
         except Exception:
             _log.exception("%s: a picture could not be handed on.", self.address)
 
-    def _explained(self, error: "FFmpegError") -> str:
+    def _explained(self, error: "FFmpegError | TimeoutError") -> str:
         """From the error's kind alone, since its text quotes the URL."""
         from av import error as kinds
 
@@ -194,6 +200,11 @@ class Stream:
             )
         if isinstance(error, kinds.InvalidDataError) or error.errno == errno.EINVAL:
             return "it sends no RTSP or HTTP video. Check the URL's scheme, port and path."
+        if error.errno == errno.EIO and self.address.startswith(("rtsps:", "https:")):
+            return (
+                "no secure connection. Check the host's name, and that this machine trusts "
+                "the camera's certificate."
+            )
         if error.errno in (errno.EIO, errno.EHOSTUNREACH, errno.ENETUNREACH):
             return "the connection broke, or the host is unknown. Check its name and the network."
         return f"{error.strerror}. Check the URL and the camera."

@@ -28,7 +28,7 @@ def bgr_of(frame: "VideoFrame") -> Pixels:
 def luma_of(frame: "VideoFrame") -> Pixels:
     """(height, width) samples of an 8-bit frame's first plane, unscaled."""
     plane = frame.planes[0]
-    return np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+    return np.frombuffer(bytes(plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
 
 
 def _deinterlaced(frame: "VideoFrame") -> "VideoFrame":

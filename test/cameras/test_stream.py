@@ -139,6 +139,8 @@ def test_an_rtsp_camera_is_read_again_after_it_dies_or_freezes(rtsp):
         viewer.see(5)
     assert_whole_and_in_order(viewer)
     assert np.median(np.diff(viewer.times)) == pytest.approx(0.04, abs=0.005)
+    # A frame is known to be whole only when the next begins, and its age includes that wait.
+    assert np.median(viewer.ages) > 0.02
 
 
 @pytest.mark.slow
