@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reid_ros.calibration.resection import MIN_POINTS, resect
+from reid_ros.calibration.influence import possible_errors_m
+from reid_ros.calibration.resection import Resection, resect
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.core.arrays import Floats, Ints
 from reid_ros.errors import InputError
@@ -16,7 +17,10 @@ _HARMFUL_M = 1.0
 # A point is blamed if leaving it out helps this many times more than leaving out any other.
 _CLEAR_LEAD = 2.0
 _SUSPECTS = 12
-_HUDDLED_SHARE = 0.2
+# A fit is confirmed if no single wrong point could leave it further off than this.
+_CONFIRMED_M = 1.25
+# From this many points on, a fit that isn't confirmed is saved, with a warning.
+_ENOUGH_POINTS = 8
 _USUAL_HEIGHTS_M = (1.0, 100.0)
 
 
@@ -38,6 +42,7 @@ class Fit:
     fault: str = ""
     """Why it must not be saved."""
     advice: str = ""
+    """Why it isn't called good, though it may be saved."""
     culprit: int | None = None
 
     @property
@@ -83,20 +88,40 @@ def fit_camera(view: CameraGeometry, points: GroundPoints) -> Fit:
     blamed = None
     if found.misfit > _SUSPECT_MISFIT:
         blamed = _blamed(view, points, np.argsort(fit.misses_px)[-_SUSPECTS:], found.misfit)
-    if not found.misfit > _DOUBTFUL_MISFIT:
-        # Far from the camera, metres are a few pixels, which sway the fit little.
-        if blamed:
-            return replace(fit, advice=blamed.fault, culprit=blamed.culprit)
-        return replace(fit, advice=_advice(found.geometry, points))
+    unconfirmed = _unconfirmed(found, points)
+    disagreeing = found.misfit > _DOUBTFUL_MISFIT
     if blamed:
-        return blamed
-    text = (
-        f"the points disagree by up to {np.nanmax(fit.misses_px):.0f} px. "
-        "Check each pair, and that all lie on level road. "
-    ) + ("Is the lens right?" if view.lens else "A lens that bends lines needs its calibration.")
-    if found.misfit > _HOPELESS_MISFIT or np.median(fit.misses_m) > _HARMFUL_M:
-        return replace(fit, fault=text)
-    return replace(fit, advice=text)
+        if disagreeing or unconfirmed:
+            return blamed
+        # Far from the camera, metres are a few pixels, which sway the fit little.
+        return replace(fit, advice=blamed.fault, culprit=blamed.culprit)
+    if disagreeing:
+        text = (
+            f"the points disagree by up to {np.nanmax(fit.misses_px):.0f} px. "
+            "Check each pair, and that all lie on level road. "
+        )
+        text += (
+            "Is the lens right?" if view.lens else "A lens that bends lines needs its calibration."
+        )
+        if unconfirmed:
+            return replace(fit, fault=f"{text} More points would show which is wrong.")
+        if found.misfit > _HOPELESS_MISFIT or np.median(fit.misses_m) > _HARMFUL_M:
+            return replace(fit, fault=text)
+        return replace(fit, advice=text)
+    doubts = " ".join(filter(None, [unconfirmed, _odd_height(found.geometry)]))
+    if unconfirmed and len(points.names) < _ENOUGH_POINTS:
+        return replace(fit, fault=doubts)
+    return replace(fit, advice=doubts)
+
+
+def _unconfirmed(found: Resection, points: GroundPoints) -> str:
+    errors_m = possible_errors_m(found, points.pixels)
+    if errors_m.max() <= _CONFIRMED_M:
+        return ""
+    return (
+        f"the other points can't confirm {points.names[errors_m.argmax()]}, and if it is wrong, "
+        "vehicles may be placed metres off. Add more points, near and far, left and right."
+    )
 
 
 def _blamed(
@@ -121,11 +146,9 @@ def _blamed(
     return Fit(points, best.geometry, fault, culprit=row)
 
 
-def _advice(geometry: CameraGeometry, points: GroundPoints) -> str:
+def _odd_height(geometry: CameraGeometry) -> str:
     if geometry.pose and not _USUAL_HEIGHTS_M[0] < geometry.origin[2] < _USUAL_HEIGHTS_M[1]:
-        return "that is an unusual height for a camera. Is the map's scale right?"
-    if np.ptp(points.pixels, axis=0).max() < _HUDDLED_SHARE * geometry.width:
-        return "the points huddle together, so it may be far off elsewhere. Spread them out."
-    if len(points.names) < MIN_POINTS + 2:
-        return "so few points can hide a wrong one. Eight are good."
+        return (
+            f"{geometry.origin[2]:.1f} m is an odd height for a camera. Is the map's scale right?"
+        )
     return ""

@@ -14,7 +14,7 @@ from reid_ros.cameras.pose import Pose
 from reid_ros.core.arrays import Floats
 from reid_ros.errors import InputError
 
-MIN_POINTS = 4
+_MIN_POINTS = 4
 # How well a person clicks: 2 px in a picture up to this wide, and in proportion beyond.
 _CLICK_PX, _CLICK_WIDTH = 2.0, 1280
 # Points whose spread across their line is less than this lie on it.
@@ -33,28 +33,32 @@ _HORIZON = (
 @dataclass(frozen=True)
 class Resection:
     geometry: CameraGeometry
-    misfit: float
-    """About 1 if the points are as good as careful clicks. NaN if none is left over to tell."""
+    residuals: Floats
+    """(N, 2) in standard deviations of a careful click."""
+    jacobian: Floats
+    """(N, 2, P) of the residuals, by the fit's P parameters."""
+    stepped: Callable[[Floats], CameraGeometry]
+    """The camera whose parameters differ from the fitted ones by a (P,) step."""
+
+    @property
+    def chi_squared(self) -> float:
+        return float((self.residuals**2).sum())
+
+    @property
+    def misfit(self) -> float:
+        """About 1 if the points are as good as careful clicks. NaN if none is left over to tell."""
+        spare = self.residuals.size - self.jacobian.shape[2]
+        return (self.chi_squared / spare) ** 0.5 if spare else np.nan
 
 
 _Family = Callable[[Floats], Floats]
 """From a few numbers, which start at zero, to a (3, 3) matrix from the ground to rays."""
 
 
-@dataclass(frozen=True)
-class _Refined:
-    matrix: Floats
-    chi_squared: float
-    spare: int
-    """The equations that are left over."""
-
-
 def resect(view: CameraGeometry, pixels: Floats, places: Floats, place_sigma_m: float) -> Resection:
     """From (N, 2) pixels and their (N, 2) places: a pose if the view has a lens."""
-    if len(pixels) < MIN_POINTS:
-        raise InputError(
-            f"too few points: {len(pixels)}, and it takes {MIN_POINTS}. Eight are good."
-        )
+    if len(pixels) < _MIN_POINTS:
+        raise InputError(f"too few points: {len(pixels)}. Take eight, near and far.")
     lens = view.lens or centred_lens(view.width, view.width, view.height)
     click_px = _CLICK_PX * max(view.width / _CLICK_WIDTH, 1)
     rays = lens.rays(pixels)
@@ -67,35 +71,44 @@ def resect(view: CameraGeometry, pixels: Floats, places: Floats, place_sigma_m: 
     start = _linear(rays, ground)
     weights = _weights(lens, start, ground, click_px, place_sigma_m / unit_m)
 
-    def refined(matrix_of: _Family, freedoms: int) -> _Refined:
-        def errors(step: Floats) -> Floats:
-            off = np.nan_to_num(lens.pixels(ground @ matrix_of(step).T) - pixels, nan=_UNSEEN_PX)
-            return np.asarray(weights @ off[..., None]).ravel()
-
-        best = least_squares(errors, np.zeros(freedoms), method="lm", max_nfev=300)
-        return _Refined(matrix_of(best.x), 2 * best.cost, pixels.size - freedoms)
+    def geometry_of(matrix: Floats) -> CameraGeometry:
+        if not view.lens:
+            return CameraGeometry(view.width, view.height, homography=homography_of(matrix))
+        east, north, middle = matrix.T
+        to_map = np.array([east, north, np.cross(east, north)])
+        pose = Pose(np.append(centre, 0) - unit_m * to_map @ middle, to_map)
+        return CameraGeometry(view.width, view.height, lens, pose)
 
     def homography_of(matrix: Floats) -> Floats:
         to_places = np.array([[unit_m, 0, centre[0]], [0, unit_m, centre[1]], [0, 0, 1]])
         return np.asarray(to_places @ np.linalg.inv(lens.k @ matrix), float)
 
+    def refined(matrix_of: _Family, freedoms: int) -> tuple[Resection, Floats]:
+        def errors(step: Floats) -> Floats:
+            off = np.nan_to_num(lens.pixels(ground @ matrix_of(step).T) - pixels, nan=_UNSEEN_PX)
+            return np.asarray(weights @ off[..., None]).ravel()
+
+        found = least_squares(errors, np.zeros(freedoms), method="lm", max_nfev=300)
+        matrix = matrix_of(found.x)
+        return Resection(
+            geometry_of(matrix),
+            found.fun.reshape(-1, 2),
+            found.jac.reshape(-1, 2, freedoms),
+            lambda step: geometry_of(matrix_of(found.x + step)),
+        ), matrix
+
     if view.lens:
-        best = refined(_rigid(start), 6)
-        east, north, middle = best.matrix.T
-        to_map = np.array([east, north, np.cross(east, north)])
-        pose = Pose(np.append(centre, 0) - unit_m * to_map @ middle, to_map)
-        geometry = CameraGeometry(view.width, view.height, lens, pose)
+        best, _ = refined(_rigid(start), 6)
     else:
         # Most cameras are pinholes that look through the picture's middle, which steadies the
         # fit far from the points. A cropped picture is not, and then its points say so.
-        free = refined(_projective(start), 8)
-        guess = camera_behind(homography_of(free.matrix), view.width, view.height)[1]
-        plain = refined(_zoomed(free.matrix, guess.k[0, 0] / lens.k[0, 0]), 7)
+        free, matrix = refined(_projective(start), 8)
+        guess = camera_behind(homography_of(matrix), view.width, view.height)[1]
+        plain, _ = refined(_zoomed(matrix, guess.k[0, 0] / lens.k[0, 0]), 7)
         best = plain if plain.chi_squared < free.chi_squared + _BY_CHANCE else free
-        geometry = CameraGeometry(view.width, view.height, homography=homography_of(best.matrix))
-    if not geometry.origin[2] > 0 or np.isnan(geometry.ground_points(pixels)).any():
+    if not best.geometry.origin[2] > 0 or np.isnan(best.geometry.ground_points(pixels)).any():
         raise InputError(_HORIZON)
-    return Resection(geometry, (best.chi_squared / best.spare) ** 0.5 if best.spare else np.nan)
+    return best
 
 
 def _require_spread(rays: Floats, places: Floats) -> None:

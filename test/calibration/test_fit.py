@@ -50,8 +50,7 @@ def test_a_fisheye_takes_points_from_beyond_90_degrees(pole):
 def test_other_spots_land_where_they_are_even_in_utm(pole, view, count):
     points = pole.points(pole.places[:count])
     fit = fit_camera(view, replace(points, places=points.places + UTM))
-    assert not fit.fault
-    assert bool(fit.advice) == (count == 4)
+    assert ("Add more points" in fit.fault) if count == 4 else not (fit.fault or fit.advice)
     assert fit.geometry.ground_points(pole.pixels(ELSEWHERE)) - UTM == pytest.approx(
         ELSEWHERE, abs=0.03
     )
@@ -114,9 +113,45 @@ def test_points_in_disorder_are_refused(pole, view):
         assert fit_camera(view, replace(pole.points(), places=places)).fault
 
 
-def test_ordinary_noise_is_no_fault(pole, view):
+def test_ordinary_noise_is_called_good(pole, view):
     rng = np.random.default_rng(0)
     for _ in range(20):
         fit = fit_camera(view, pole.points(pixels=rng.normal(pole.pixels(pole.places), 2)))
-        assert not fit.fault
+        assert (fit.fault, fit.advice) == ("", "")
         assert np.median(fit.misses_px) < 4
+
+
+@pytest.mark.parametrize("count", [5, 6, 8])
+def test_a_fit_that_one_wrong_point_spoils_is_never_called_good(pole, view, count):
+    rng = np.random.default_rng(count)
+    ground = np.array([[x, y] for x in (-10.0, 0, 10) for y in (0, 10, 20, 25)])
+    spoilt = 0
+    for off_m in (1.4, 3) * 8:
+        places = rng.uniform((-8, -9), (8, 8), (count, 2))
+        pixels = rng.normal(pole.pixels(places), 2)
+        angle = rng.uniform(0, 2 * np.pi)
+        places[places[:, 1].argmax()] += off_m * np.array([np.cos(angle), np.sin(angle)])
+        fit = fit_camera(view, replace(pole.points(places, pixels), place_sigma_m=0.1))
+        if fit.geometry and fit.culprit is None:
+            errors_m = np.hypot(*(fit.geometry.ground_points(pole.pixels(ground)) - ground).T)
+            if not np.median(errors_m) < 1:
+                spoilt += 1
+                assert fit.fault if count < 8 else fit.fault or fit.advice
+    assert spoilt
+
+
+def test_a_lone_far_point_is_doubted_until_others_stand_near_it(pole, view):
+    near = [[x, y] for x in (-3, 0, 3, 6) for y in (-10, -8)]
+    fit = fit_camera(view, pole.points([*near, [0, 25]]))
+    assert not fit.fault
+    assert "can't confirm point 9" in fit.advice
+    fit = fit_camera(view, pole.points([*near, [0, 25], [-15, 22], [12, 24]]))
+    assert (fit.fault, fit.advice) == ("", "")
+
+
+def test_a_map_of_a_wrong_scale_shows_in_the_height(pole):
+    points = replace(pole.points(), places=pole.places / 10)
+    assert (
+        "0.9 m is an odd height"
+        in fit_camera(CameraGeometry(1280, 720, Lens(pole.k)), points).advice
+    )
