@@ -29,3 +29,5 @@ def calibrate_by_clicks(
     with server.lock:
         if bench.unsaved():
             print(f"\n{target.path} lacks your newest clicks. Run this again, and press Save.")
+        if caveat := bench.state()["caveat"]:
+            print(f"\n{caveat} Run this again to see why.")

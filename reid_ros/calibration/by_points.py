@@ -14,12 +14,16 @@ def calibrate_by_points(recording: Recording, target: TargetFile, path: Path) ->
     file = target.read()
     views = recording.fixed_views(file)
     points, origin = read_points(path, views, file.origin)
-    changes, lines = Changes(file, origin), []
+    changes, lines, doubtful = Changes(file), [], []
+    changes.origin = origin
     for name, own in points.items():
         fit = fit_camera(views[name].geometry, own)
         if fit.fault or not fit.geometry:
             raise InputError(f"{path}: {name}: {fit.fault}")
         changes.place(name, fit.geometry)
         lines += [f"{name}: {text}" for text in (fit.summary, fit.advice) if text]
+        if fit.advice:
+            doubtful.append(name)
     target.apply(changes)
-    print(*filter(None, [*lines, changes.notice(views)]), f"Saved {target.path}", sep="\n")
+    caveat = f". Check {', '.join(doubtful)}: see above." if doubtful else ""
+    print(*filter(None, [*lines, changes.notice(views)]), f"Saved {target.path}{caveat}", sep="\n")

@@ -17,13 +17,17 @@ Fields = dict[str, Any]
 @dataclass
 class Changes:
     file: CamerasFile
-    origin: Origin | None = None
+    origin: Origin | None = field(init=False)
+    """What the file is to have."""
     cameras: dict[str, Fields] = field(default_factory=dict)
     """Only the fields that differ from the file's. None removes one."""
     placed: set[str] = field(default_factory=set)
 
+    def __post_init__(self) -> None:
+        self.origin = self.file.origin
+
     def __bool__(self) -> bool:
-        return bool(self.cameras)
+        return bool(self.cameras) or self.origin != self.file.origin
 
     def place(self, name: str, geometry: CameraGeometry) -> None:
         """The geometry's heights count from the ground."""
@@ -70,7 +74,7 @@ class Changes:
     def _sized(self, name: str, at: CameraGeometry) -> tuple[CameraEntry | None, CameraGeometry]:
         """An entry keeps its size, since its other fields are in those pixels."""
         entry = self.file.cameras.get(name)
-        return entry, at.resized(entry.width, entry.height) if entry else at
+        return entry, at.resized(entry.width, entry.height) if entry and entry.width else at
 
     def _set(self, name: str, geometry: CameraGeometry, fields: Fields) -> None:
         entry = self.file.cameras.get(name)

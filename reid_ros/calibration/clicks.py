@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError
 
 from reid_ros.atomic_file import atomic_file
 from reid_ros.calibration.fit import MAX_POINTS
+from reid_ros.cameras.cameras_file import Origin
 from reid_ros.errors import InputError, invalid
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
@@ -31,6 +32,8 @@ class CameraClicks(_Part):
     pairs: list[Pair] = Field(default=[], max_length=MAX_POINTS)
     ignore: list[list[Pixel]] | None = None
     """None while the cameras file's polygons stand. One under three corners is unfinished."""
+    drawing: bool = False
+    """Whether the last polygon is still open, so that a click adds a corner to it."""
 
     def resized(self, size: tuple[int, int]) -> "CameraClicks":
         """For pictures of the same view at another resolution."""
@@ -45,6 +48,7 @@ class CameraClicks(_Part):
             size=size,
             pairs=[Pair(picture=p.picture and moved(p.picture), map=p.map) for p in self.pairs],
             ignore=self.ignore and [list(map(moved, corners)) for corners in self.ignore],
+            drawing=self.drawing,
         )
 
 
@@ -52,10 +56,19 @@ class Scale(_Part):
     """Two marks on the map, and what the user typed of them."""
 
     by: Literal["distance", "degrees", "metres"] = "distance"
-    marks: list[Pixel] = Field(default=[], max_length=2)
+    marks: list[Pixel | None] = Field(default=[], max_length=2)
+    """A and B. One that was removed is None, so that the other keeps its letter."""
     distance: Typed = ""
     degrees: tuple[Typed, Typed] = ("", "")
     metres: tuple[Typed, Typed] = ("", "")
+
+
+class Georeference(_Part):
+    """The last scale by latitude and longitude that was saved."""
+
+    scale: Scale
+    origin: Origin | None
+    """What the page last wrote into the cameras file. Any other origin there is the user's."""
 
 
 class Clicks(_Part):
@@ -64,6 +77,7 @@ class Clicks(_Part):
     revision: int = 0
     """Counts the changes, so that a page that was left open can't undo another's."""
     scale: Scale = Scale()
+    georeference: Georeference | None = None
     cameras: dict[str, CameraClicks] = {}
 
     def write(self, path: Path) -> None:

@@ -13,7 +13,7 @@ from reid_ros.errors import InputError
 
 _MIN_APART_PX = 20
 _METRES_PER_PIXEL = (0.001, 10.0)
-_NUMBER = r"[-+]?\d+(?:[.,]\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:\.\d*|,\d+)?|\.\d+)"
 _PAIR = rf"({_NUMBER})\s*[,;\s]\s*({_NUMBER})"
 # With y down, as a complex number whose imaginary part is up.
 _PIXEL = (1, -1j)
@@ -52,7 +52,7 @@ def map_scale(scale: Scale, size: tuple[int, int], origin: Origin | None) -> Map
             "the cameras file has an origin, which a distance can't find on this map. "
             "Give the marks' coordinates, or remove the origin from the file."
         )
-    if len(scale.marks) < 2:
+    if len(scale.marks) < 2 or None in scale.marks:
         raise InputError("click two marks on the map, far apart.")
     a, b = np.array(scale.marks) @ _PIXEL
     if abs(b - a) < _MIN_APART_PX:
@@ -63,6 +63,10 @@ def map_scale(scale: Scale, size: tuple[int, int], origin: Origin | None) -> Map
     else:
         if scale.by == "degrees":
             degrees = _coordinates(scale.degrees, "latitude and longitude", "48.13712, 11.57539")
+            for mark, text in zip("AB", scale.degrees, strict=True):
+                # No mark lies on two whole degrees, so that comma is a decimal one.
+                if re.fullmatch(r"[-+]?\d+,\d+", _plain(text)):
+                    raise InputError(f"mark {mark} has one number only. Add its longitude.")
             places, origin = places_of(degrees, origin)
         else:
             places = _coordinates(scale.metres, "x and y in metres", "120.5, -33")
@@ -79,17 +83,29 @@ def map_scale(scale: Scale, size: tuple[int, int], origin: Origin | None) -> Map
 def _distance_m(text: str) -> float:
     match = re.fullmatch(r"(\d+(?:\.\d*|,\d\d?)?)\s*m?", text.strip())
     if not match:
-        raise InputError("type the distance between the marks in metres, such as 42.5")
+        raise _unreadable(text, "the distance between the marks in metres", "42.5")
     return float(match[1].replace(",", "."))
 
 
 def _coordinates(texts: tuple[str, str], what: str, example: str) -> Floats:
     rows = []
     for mark, text in zip("AB", texts, strict=True):
-        plain = text.replace("\N{MINUS SIGN}", "-").replace("°", "").strip(" \t()")
-        match = re.fullmatch(_PAIR, plain)
-        # 48,137 may be one number or two.
-        if not match or re.fullmatch(r"[-+]?\d+,\d+", plain):
-            raise InputError(f"type the {what} of mark {mark}, such as {example}")
+        match = re.fullmatch(_PAIR, _plain(text))
+        if not match:
+            raise _unreadable(text, f"the {what} of mark {mark}", example)
+        if re.fullmatch(r"[-+]?\d+,\d+,\d+", _plain(text)):
+            raise InputError(
+                f"'{text}' can be split in two ways. Put a space between mark {mark}'s numbers."
+            )
         rows.append([float(number.replace(",", ".")) for number in match.groups()])
     return np.array(rows)
+
+
+def _plain(text: str) -> str:
+    return text.replace("\N{MINUS SIGN}", "-").replace("°", "").strip(" \t()")
+
+
+def _unreadable(text: str, what: str, example: str) -> InputError:
+    if not text.strip():
+        return InputError(f"type {what}, such as {example}")
+    return InputError(f"can't read '{text}' as {what}. Write it like {example}")

@@ -3,16 +3,14 @@
 import logging
 import shutil
 from pathlib import Path
-from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
-from ruamel.yaml.error import YAMLError
+from yaml import YAMLError
 
 from reid_ros.atomic_file import atomic_file
-from reid_ros.calibration.changes import Changes, Fields
+from reid_ros.calibration.changes import Changes
+from reid_ros.calibration.yaml_edit import with_value, without
 from reid_ros.cameras.calibration_yaml import is_calibration
-from reid_ros.cameras.cameras_file import CamerasFile, read_cameras_file
+from reid_ros.cameras.cameras_file import CameraEntry, CamerasFile, read_cameras_file
 from reid_ros.errors import InputError
 from reid_ros.yaml_file import read_yaml
 
@@ -42,20 +40,24 @@ class TargetFile:
         existed = self._has_content()
         try:
             with atomic_file(self.path.resolve()) as draft:
+                # It may hold passwords, so the mode comes before the content.
+                draft.touch(0o600 if any(e.url for e in changes.file.cameras.values()) else 0o666)
                 if existed:
-                    shutil.copy(self.path, draft)
-                else:
-                    changes.file.write(draft)
-                _edit(draft, changes)
-                read_cameras_file(draft)
+                    shutil.copymode(self.path, draft)
+                old = self.path.read_bytes().decode() if existed else ""
+                text = old.replace("\r\n", "\n") if existed else _written_out(changes.file)
+                newline = "\r\n" if "\r\n" in old else "\n"
+                draft.write_text(_edited(text, changes), encoding="utf-8", newline=newline)
+                if not _holds(draft, changes):
+                    raise YAMLError
                 if existed and not self._backed_up:
                     shutil.copy(self.path, f"{self.path}.bak")
         except OSError as error:
             raise InputError(f"can't write {self.path}: {error.strerror}.") from None
-        except YAMLError:
+        except (YAMLError, UnicodeError, LookupError):
             raise InputError(
-                f"{self.path} can be read, but not edited as YAML 1.2. Put its cameras' names in "
-                "quotes, or give it as --cameras with a new --out."
+                f"{self.path} can be read, but not edited in the form that it is written in. "
+                "Give it as --cameras, with a new --out."
             ) from None
         self._backed_up = True
 
@@ -63,36 +65,39 @@ class TargetFile:
         return self.path.exists() and self.path.stat().st_size > 0
 
 
-def _edit(path: Path, changes: Changes) -> None:
-    yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 200
-    content = yaml.load(path)
-    if changes.origin and not changes.file.origin:
-        origin = CommentedMap(changes.origin.model_dump())
-        origin.fa.set_flow_style()
-        content.insert(list(content).index("cameras"), "origin", origin)
-    cameras = content["cameras"]
-    cameras.fa.set_block_style()
-    # A camera called 01 is a number to this library.
-    keys = dict(zip(changes.file.cameras, cameras, strict=True))
+def _written_out(file: CamerasFile) -> str:
+    """Unlike `CamerasFile.write`, with the streams' addresses."""
+    content = file.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    for name, entry in file.cameras.items():
+        if entry.url:
+            fields = content["cameras"][name]
+            content["cameras"][name] = {"url": entry.url.get_secret_value(), **fields}
+    text = ""
+    for key, value in content.items():
+        text = with_value(text, [key], value)
+    return text
+
+
+def _edited(text: str, changes: Changes) -> str:
+    if changes.origin != changes.file.origin:
+        origin = changes.origin and changes.origin.model_dump()
+        text = with_value(text, ["origin"], origin) if origin else without(text, ["origin"])
     for name, fields in changes.cameras.items():
-        key = keys.get(name, name)
-        cameras[key] = _edited(cameras.get(key, CommentedMap()), fields)
-    yaml.dump(content, path)
+        for key, value in fields.items():
+            if value is None:
+                text = without(text, ["cameras", name, key], CameraEntry.model_fields[key].default)
+            else:
+                text = with_value(text, ["cameras", name, key], value)
+    return text
 
 
-def _edited(entry: Any, fields: Fields) -> Any:
-    if entry.anchor.value or entry.merge:
-        # Other cameras share it.
-        shared, entry = entry, CommentedMap(entry.items())
-        entry.ca.items.update(shared.ca.items)
-    entry.fa.set_block_style()
-    for key, value in fields.items():
-        if value is None:
-            del entry[key]
-        elif isinstance(value, list):
-            entry[key] = CommentedSeq(value)
-            entry[key].fa.set_flow_style()
-        else:
-            entry[key] = value
-    return entry
+def _holds(path: Path, changes: Changes) -> bool:
+    """Whether the file reads as the old one with these changes, and no others."""
+    file = read_cameras_file(path)
+    wanted = {name: dict(entry) for name, entry in changes.file.cameras.items()}
+    for name, fields in changes.cameras.items():
+        merged = wanted.get(name, {}) | fields
+        given = {key: value for key, value in merged.items() if value}
+        wanted[name] = dict(CameraEntry.model_validate(given))
+    found = {name: dict(entry) for name, entry in file.cameras.items()}
+    return (file.origin, found) == (changes.origin, wanted)

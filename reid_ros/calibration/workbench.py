@@ -9,7 +9,8 @@ from reid_ros.calibration.changes import Changes
 from reid_ros.calibration.clicks import CameraClicks, Clicks, read_clicks
 from reid_ros.calibration.fit import MAX_POINTS, Fit, GroundPoints, fit_camera
 from reid_ros.calibration.map_image import MapImage
-from reid_ros.calibration.map_scale import MapScale, map_scale
+from reid_ros.calibration.map_origin import georeference_after, scale_and_notice
+from reid_ros.calibration.map_scale import MapScale
 from reid_ros.calibration.overlay import overlay
 from reid_ros.calibration.target_file import TargetFile
 from reid_ros.calibration.views import View
@@ -44,21 +45,26 @@ class Workbench:
         return self._worked_out(self._clicks())[0]
 
     def update(self, clicks: Clicks) -> Json:
-        self._clicks_as_of(clicks.revision)
+        kept = self._clicks_as_of(clicks.revision)
         # A cameras file that can't be read just now must stop this before the revision moves on.
         self._target.read()
-        self._keep(clicks)
+        self._keep(clicks.model_copy(update={"georeference": kept.georeference}))
         return self.state()
 
     def save(self, revision: int) -> Json:
         clicks = self._clicks_as_of(revision)
-        self._target.apply(self._worked_out(clicks)[1])
+        changes = self._worked_out(clicks)[1]
+        self._target.apply(changes)
+        georeference = clicks.georeference
+        if changes.placed:
+            georeference = georeference_after(clicks, changes.file.origin, changes.origin)
         # From now on the polygons live in the cameras file, where they may be edited too.
+        handed_over = {"ignore": None, "drawing": False}
         cameras = {
-            name: camera.model_copy(update={"ignore": None}) if name in self._views else camera
+            name: camera.model_copy(update=handed_over) if name in self._views else camera
             for name, camera in clicks.cameras.items()
         }
-        self._keep(clicks.model_copy(update={"cameras": cameras}))
+        self._keep(clicks.model_copy(update={"cameras": cameras, "georeference": georeference}))
         return self.state()
 
     def unsaved(self) -> bool:
@@ -84,7 +90,7 @@ class Workbench:
             kept = read_clicks(self.clicks_path)
             if kept.map_hash == self.map.hash:
                 clicks = kept
-            elif kept.scale.marks or any(c.pairs or c.ignore for c in kept.cameras.values()):
+            elif any(kept.scale.marks) or any(c.pairs or c.ignore for c in kept.cameras.values()):
                 raise InputError(
                     f"{self.clicks_path} holds clicks on another map, then called "
                     f"{kept.map_name}. Give that map, or move the file away to start anew."
@@ -101,11 +107,11 @@ class Workbench:
         file = self._target.read()
         self._shown, changes = {}, Changes(file)
         try:
-            self._scale = map_scale(clicks.scale, self.map.size, file.origin)
+            self._scale, notice = scale_and_notice(clicks, self.map.size, file.origin)
             scale = {"metres_per_pixel": self._scale.metres_per_pixel}
             described: Json = scale | {"north_deg": self._scale.north_deg}
         except InputError as error:
-            self._scale, described = None, {"fault": str(error)}
+            self._scale, notice, described = None, "", {"fault": str(error)}
         cameras = [self._camera(name, clicks.cameras[name], changes) for name in self._views]
         return {
             "file": str(self._target.path),
@@ -115,7 +121,8 @@ class Workbench:
             "scale": described,
             "cameras": cameras,
             "unsaved": bool(changes),
-            "notice": changes.notice(self._views),
+            "caveat": _caveat(cameras, clicks, changes),
+            "notice": f"{notice} {changes.notice(self._views)}".strip(),
         }, changes
 
     def _camera(self, name: str, clicks: CameraClicks, changes: Changes) -> Json:
@@ -163,6 +170,16 @@ class Workbench:
             )
             self._fits[name] = key, fit_camera(self._views[name].geometry, points)
         return self._fits[name][1]
+
+
+def _caveat(cameras: list[Json], clicks: Clicks, changes: Changes) -> str:
+    """What a bare 'Saved' would hide."""
+    begun = [camera["name"] for camera in cameras if clicks.cameras[camera["name"]].pairs]
+    groups = {
+        "Can't be saved": [name for name in begun if name not in changes.placed],
+        "In doubt": [camera["name"] for camera in cameras if camera.get("advice")],
+    }
+    return " ".join(f"{word}: {', '.join(names)}." for word, names in groups.items() if names)
 
 
 def _residuals(fit: Fit, rows: list[int], scale: MapScale) -> Json:

@@ -105,8 +105,16 @@ def test_a_site_is_calibrated_by_clicking_in_two_sittings(site, pole, browser):
     pixels, places = pole.pixels(pole.places), pole.places
     with calibrating(site, browser, stop=signal.SIGKILL) as user:
         page = user.page
-        user.click("map", on_map((-25, -25)))
+        user.click("map", on_map((-20, 10)))
         user.click("map", on_map((25, -25)))
+        user.click("map", on_map((-20, 10)), button="right")
+        user.sees("#prompt", "Click mark A")
+        user.click("map", on_map((-25, -25)))
+        page.check("[name=by][value=metres]")
+        page.fill("#metres-0", "0,0")
+        page.fill("#metres-1", "50,0")
+        user.sees("#scale-verdict", "North is up")
+        page.check("[name=by][value=distance]")
         page.fill("#distance", "50")
         user.sees("#scale-verdict", "60 by 60 m")
         page.click("#next")
@@ -139,7 +147,11 @@ def test_a_site_is_calibrated_by_clicking_in_two_sittings(site, pole, browser):
         page = user.page
         user.sees("#verdict", "Homography from 8 points")
         page.click("#cameras button:has-text('north')")
-        user.pair(pixels[:7], places[:7])
+        user.pair(pixels[:4], places[:4])
+        user.sees("#verdict", "Add more points")
+        page.click("#save")
+        user.sees("#saved", f"Can't be saved: north. In cameras.yaml: {MARKUP}")
+        user.pair(pixels[4:7], places[4:7])
         # Zoomed in and panned, a click is good to a fraction of a pixel.
         page.mouse.move(*user.spot("picture", pixels[7]))
         page.mouse.wheel(0, -1200)
@@ -166,14 +178,26 @@ def test_a_site_is_calibrated_by_clicking_in_two_sittings(site, pole, browser):
         for corner in [*corners, corners[0]]:
             user.click("picture", corner)
         user.sees("#areas", "3 corners")
+        second = [(700, 100), (900, 120), (800, 300)]
+        user.click("picture", (600, 500))
+        page.click("#undo")
+        for corner in second:
+            user.click("picture", corner)
+        page.keyboard.press("Escape")
+        # Saving drops an area of one corner, which must not reopen the one before it.
+        user.click("picture", (600, 500))
         page.click("#save")
         user.sees("#saved", "Saved to cameras.yaml")
+        user.click("picture", (600, 500))
+        user.sees("#areas", "Area 3")
         page.click("nav [data-step=points]")
 
     assert (site / "cameras.yaml").read_text().startswith("# Mine.")
     file = read_cameras_file(site / "cameras.yaml")
     assert file.cameras["north"].translation == pytest.approx(pole.position, abs=0.15)
-    assert np.array(file.cameras["north"].ignore) == pytest.approx(np.array([corners]), abs=1.5)
+    assert np.array(file.cameras["north"].ignore) == pytest.approx(
+        np.array([corners, second]), abs=1.5
+    )
     assert file.cameras[MARKUP].homography
     landed = Site(file).geometry(MARKUP, 0).ground_points(pole.pixels(RED_SPOT))
     assert landed == pytest.approx(RED_SPOT, abs=0.15)

@@ -82,6 +82,7 @@ def test_bad_points_are_named_and_nothing_is_written(tmp_path, pole, bag):
     wrong[4] += 3, 4
     for arguments, cause in (
         ((pixels[:3], places[:3]), "north: too few points"),
+        ((pixels[:4], places[:4]), "north: the other points can't confirm the point on line"),
         ((pixels, places * (1, 0)), "north: the points lie on one line"),
         ((pixels, places[:, ::-1]), "north: the points are mirrored"),
         ((pixels, wrong), "north: the point on line 6 is 5.0 m off"),
@@ -94,3 +95,12 @@ def test_bad_points_are_named_and_nothing_is_written(tmp_path, pole, bag):
         with pytest.raises(InputError, match=cause):
             calibrate_by_points(Recording([bag]), target, table(tmp_path, *arguments))
         assert not target.path.exists()
+
+
+def test_a_camera_that_is_saved_in_doubt_is_named_in_the_last_line(tmp_path, pole, bag, capsys):
+    huddled = pole.places / 6 - (0, 7)
+    points = table(tmp_path, pole.pixels(huddled, D), huddled)
+    calibrate_by_points(Recording([bag]), TargetFile(tmp_path / "cameras.yaml"), points)
+    printed = capsys.readouterr().out
+    assert "Add more points" in printed
+    assert printed.endswith("cameras.yaml. Check north: see above.\n")

@@ -37,19 +37,32 @@ def test_an_origin_that_the_file_has_stays_the_zero():
     assert scale.places(np.array(MARKS[1])) == pytest.approx([0, 0], abs=1e-6)
 
 
-def test_coordinates_in_metres_are_taken_as_they_are():
-    scale = map_scale(Scale(by="metres", marks=MARKS, metres=("10, -5", "50 -5")), SIZE, None)
-    assert scale.places(np.array([100, 100])) == pytest.approx([10, 5])
+@pytest.mark.parametrize(
+    ("typed", "place"),
+    [
+        (("10, -5", "50 -5"), (10, 5)),
+        (("0,0", "40,0"), (0, 10)),
+        ((".5,0.", "40,5; 0"), (0.5, 10)),
+    ],
+)
+def test_coordinates_in_metres_are_taken_as_they_are(typed, place):
+    scale = map_scale(Scale(by="metres", marks=MARKS, metres=typed), SIZE, None)
+    assert scale.places(np.array([100, 100])) == pytest.approx(place)
 
 
 @pytest.mark.parametrize(
     ("typed", "origin", "fault"),
     [
-        ({"distance": "1,200"}, None, "type the distance"),
+        ({"distance": " "}, None, "type the distance"),
+        ({"distance": "1,200"}, None, "can't read '1,200' as the distance"),
+        ({"by": "metres", "metres": ("0,0", "")}, None, "type the x and y in metres of mark B"),
+        ({"by": "metres", "metres": ("zero", "")}, None, "can't read 'zero'"),
+        ({"by": "metres", "metres": ("0,0", "40,5,2")}, None, "split in two ways"),
+        ({"distance": "40", "marks": [None, (3, 3)]}, None, "click two marks"),
         ({"distance": "0"}, None, "Check the numbers"),
         ({"distance": "40", "marks": [(0, 0), (3, 3)]}, None, "too close"),
         ({"distance": "40"}, Origin(latitude=45, longitude=7), "has an origin"),
-        ({"by": "degrees", "degrees": (DEGREES[0], "45,001")}, None, "of mark B"),
+        ({"by": "degrees", "degrees": (DEGREES[0], "45,001")}, None, "mark B has one number only"),
         ({"by": "degrees", "degrees": (DEGREES[0], "7.0, 45.001")}, None, "latitude comes first"),
         ({"by": "degrees", "degrees": (DEGREES[0], "-45, -173")}, None, "km from the first"),
         ({"by": "degrees", "degrees": ("145, 7", "145.001, 7")}, None, "within ±90"),

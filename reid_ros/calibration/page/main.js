@@ -91,6 +91,14 @@ function undo() {
   store.undo();
 }
 
+/** The caveat comes first, since a narrow window cuts off the end. */
+function savingStatus({ cameras, caveat, file, unsaved }) {
+  if (unsaved) return `${caveat} Not yet saved to ${file}`;
+  const placed = cameras.filter((camera) => camera.summary).map((camera) => camera.name);
+  if (!placed.length) return caveat || `Saves to ${file}`;
+  return caveat ? `${caveat} In ${file}: ${placed.join(", ")}` : `Saved to ${file}`;
+}
+
 function render(fitted = false) {
   const { state } = store;
   document.body.dataset.step = stepName;
@@ -101,10 +109,8 @@ function render(fitted = false) {
   $("main").inert = $("aside").inert = Boolean(store.trouble);
   $("#undo").disabled = !store.canUndo;
   $("#save").disabled = !state.unsaved && !store.busy;
-  const fitting = state.cameras.some((camera) => camera.summary);
-  $("#saved").textContent = state.unsaved
-    ? `Not yet saved to ${state.file}`
-    : `${fitting ? "Saved" : "Saves"} to ${state.file}`;
+  $("#saved").textContent = $("#saved").title = savingStatus(state);
+  $("#saved").className = state.caveat ? "advice" : "";
   $("#notice").textContent = state.notice;
   $("#prompt").textContent = step().prompt();
   $("#camera-name").textContent = desk.camera.name;

@@ -36,8 +36,16 @@ export class ScaleStep {
     return this.desk.store.clicks.scale.marks;
   }
 
+  /** The first mark that is missing, or -1. */
+  get #open() {
+    return [0, 1].findIndex((index) => !this.marks[index]);
+  }
+
   click(side, pixel) {
-    if (this.marks.length < 2) return [this.marks.push(pixel) - 1];
+    const index = this.#open;
+    if (index < 0) return;
+    this.marks[index] = pixel;
+    return [index];
   }
 
   pixel(side, [index]) {
@@ -45,24 +53,24 @@ export class ScaleStep {
   }
 
   remove([index]) {
-    this.marks.splice(index, 1);
+    this.marks[index] = null;
   }
 
   scene() {
-    const marks = this.marks.map((at, index) =>
-      this.desk.mark([index], at, { label: "AB"[index], cross: true, kind: "advice" }),
+    const marks = this.marks.flatMap((at, index) =>
+      at ? [this.desk.mark([index], at, { label: "AB"[index], cross: true, kind: "advice" })] : [],
     );
-    return { marks, shapes: [{ corners: this.marks, kind: "ruler" }] };
+    return { marks, shapes: [{ corners: marks.map((mark) => mark.at), kind: "ruler" }] };
   }
 
   prompt() {
-    return [
-      "Click mark A: a spot on the map whose distance to another, or whose coordinates, you know.",
-      "Click mark B, far from A.",
-      this.desk.store.state.scale.fault
-        ? "Type what you know of the marks, on the left."
-        : "The map has its scale. Go on to match points.",
-    ][this.marks.length];
+    if (this.#open === 0) {
+      return "Click mark A: a spot on the map whose distance to another, or whose coordinates, you know.";
+    }
+    if (this.#open === 1) return "Click mark B, far from A.";
+    return this.desk.store.state.scale.fault
+      ? "Type what you know of the marks, on the left."
+      : "The map has its scale. Go on to match points.";
   }
 }
 
@@ -148,9 +156,6 @@ export class PointsStep {
 }
 
 export class IgnoreStep {
-  /** Whether clicks add corners to the last area. */
-  #drawing = false;
-
   constructor(desk) {
     this.desk = desk;
   }
@@ -166,13 +171,13 @@ export class IgnoreStep {
 
   get #draft() {
     const last = this.areas.at(-1);
-    return last && (this.#drawing || last.length < 3) ? last : null;
+    return last && (this.desk.clicks.drawing || last.length < 3) ? last : null;
   }
 
   click(side, pixel) {
     const areas = this.#edited;
     if (!this.#draft) areas.push([]);
-    this.#drawing = true;
+    this.desk.clicks.drawing = true;
     return [areas.length - 1, areas.at(-1).push(pixel) - 1];
   }
 
@@ -188,13 +193,13 @@ export class IgnoreStep {
     const areas = this.#edited;
     const fewest = areas[area] === this.#draft ? 1 : 3;
     if (corner !== undefined && areas[area].length > fewest) return areas[area].splice(corner, 1);
-    if (area === areas.length - 1) this.#drawing = false;
+    if (area === areas.length - 1) this.desk.clicks.drawing = false;
     areas.splice(area, 1);
   }
 
   cancel() {
     if (this.#draft?.length < 3) this.#edited.pop();
-    this.#drawing = false;
+    this.desk.clicks.drawing = false;
   }
 
   scene() {
