@@ -11,6 +11,10 @@ from reid_ros.errors import InputError, hide_address
 # OpenCV's FileStorage starts with this, which is no YAML.
 _OPENCV_DIRECTIVE = re.compile(rb"\A(\xef\xbb\xbf)?%YAML: ?1\.\d")
 _BAD_ADDRESS = "check the line's indentation, and put its address in single quotes"
+_UNSEEN = {
+    "\t": " Replace the file's tabs with spaces.",
+    "\N{NO-BREAK SPACE}": " Replace the file's no-break spaces with plain ones.",
+}
 
 
 class _Loader(yaml.SafeLoader):
@@ -34,7 +38,7 @@ class _Loader(yaml.SafeLoader):
 _Loader.add_implicit_resolver(
     "tag:yaml.org,2002:float", re.compile(r"^[-+]?\d+\.?\d*[eE][-+]?\d+$"), list("-+0123456789")
 )
-_Loader.add_multi_constructor(  # type: ignore[no-untyped-call]
+_Loader.add_multi_constructor(
     "tag:yaml.org,2002:opencv-", lambda loader, _, node: loader.construct_mapping(node, deep=True)
 )
 
@@ -51,7 +55,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         text = b"".join(data.splitlines()[line - 1 : line]).decode(errors="replace")
         # The parser quotes what it stumbled over.
         cause = error.problem if hide_address(text) == text else _BAD_ADDRESS
-        raise InputError(f"{path}, line {line}: not valid YAML: {cause}.") from None
+        unseen = "".join(hint for blank, hint in _UNSEEN.items() if blank.encode() in data)
+        raise InputError(f"{path}, line {line}: not valid YAML: {cause}.{unseen}") from None
     except yaml.YAMLError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     if not isinstance(content, dict | None):

@@ -70,7 +70,7 @@ class BoxesCsv:
         self.cameras = [self._clocks.names[camera] for camera in sorted(times_ns)]
         self.count = sum(map(len, times_ns.values())) + sum(map(len, self._empty.values()))
         """Of the images, with the empty ones."""
-        self._poses = PosesCsv(poses, self._clocks) if poses else ()
+        self._poses = PosesCsv(poses, self._clocks, warn) if poses else ()
         if reader.skipped:
             warn(f"{path}: {reader.skipping()}")
         if reader.counts_from_one:
@@ -90,7 +90,7 @@ class BoxesCsv:
         for time_ns, camera, boxes in heapq.merge(self._images(), *empty, key=lambda i: i[:2]):
             while waiting and waiting[0] <= time_ns:
                 posed_ns, posed, pose = waiting
-                self._site.extrinsics.add_pose(names[posed], pose, posed_ns - offsets_ns[posed])
+                self._site.add_pose(names[posed], pose, posed_ns - offsets_ns[posed])
                 waiting = next(poses, None)
             stamp_ns = time_ns - offsets_ns[camera]
             geometry = self._site.geometry(names[camera], stamp_ns)

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from io import TextIOWrapper
 from itertools import chain, compress, islice
 from pathlib import Path
 
@@ -21,7 +22,7 @@ _HEADER_WITHIN_LINES = 20
 # Longer parts are slower, since their cells leave the processor's cache.
 _PART_ROWS = 2000
 _MB, _QUICK_MB = 10**6, 5
-_INTEGER = re.compile(r"[+-]?\d{1,19}")
+_INTEGER = re.compile(r"([+-]?\d{1,19})(?:\.0)?")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class CsvTable:
         return cells
 
     def integers(self, name: str) -> Ints:
-        values = [int(cell) if _INTEGER.fullmatch(cell) else 2**63 for cell in self.columns[name]]
+        values = [int(m[1]) if m else 2**63 for m in map(_INTEGER.fullmatch, self.columns[name])]
         if max(map(abs, values), default=0) >= 2**63:
             self.refuse(
                 name,
@@ -125,7 +126,7 @@ def _tables(
     """Of up to `length` rows each, with the bytes that have been read by then."""
     lines = [0]
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with path.open("rb") as raw, TextIOWrapper(raw, "utf-8-sig", newline="") as file:
             top = list(islice(file, _HEADER_WITHIN_LINES))
             start, delimiter, header = _header(path, top, required)
             rest, lines = chain(top[start:], file), [start]
@@ -136,7 +137,7 @@ def _tables(
                     rows.append(row)
                     lines.append(start + reader.line_num)
                 table = _table(path, header, rows, lines[1:], delimiter != ",")
-                yield table, file.buffer.tell() if file.seekable() else 0
+                yield table, raw.tell() if raw.seekable() else 0
                 if len(rows) != length:
                     return
     except OSError as error:

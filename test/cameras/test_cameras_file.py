@@ -105,3 +105,12 @@ def test_a_decomposed_accent_names_the_same_camera_as_a_composed_one(tmp_path):
     assert list(read(tmp_path, "su\u0308d", "").cameras) == ["s\u00fcd"]
     with pytest.raises(InputError, match="stands twice"):
         read_text(tmp_path, "cameras: {su\u0308d: {}, s\u00fcd: {}}")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("cameras:\n\tnorth: {}", "tabs"), ("frame:\u00a0map\ncameras: {}", "no-break spaces")],
+)
+def test_a_blank_that_looks_like_a_space_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=f"line 2: .* Replace the file's {message}"):
+        read_text(tmp_path, text)

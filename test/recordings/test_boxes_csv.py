@@ -165,3 +165,10 @@ def test_each_image_has_its_pose_whatever_the_order_of_rows_and_the_other_clocks
 def test_a_wrong_pose_is_named(tmp_path):
     with pytest.raises(InputError, match=r"poses.csv, line 2: qw must complete a quaternion"):
         opened(tmp_path, ["1,north,1,2,3,4,0.9,car"], poses=["1,north,0,0,2,0,0,90,0"])
+
+
+def test_poses_of_a_misspelt_camera_get_a_warning(tmp_path):
+    poses, warnings = [f"{s},North,0,0,2,{AHEAD}" for s in (1, 2)], []
+    opened(tmp_path, ["1,north,1,2,3,4,0.9,car"], poses=poses, warn=warnings.append)
+    [warning] = warnings
+    assert "line 2: unknown camera 'North'. Did you mean 'north'?" in warning

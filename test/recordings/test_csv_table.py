@@ -18,6 +18,7 @@ def read(tmp_path, content):
     "content",
     [
         f"stamp_ns,x\n{STAMP},1.5\n",
+        f"stamp_ns,x\n{STAMP}.0,1.5\n",
         f"\ufeffStamp_NS;X\r\n{STAMP};1,5\r\n;\r\n",
         f'Export of Monday\n\nnote\tx\tstamp ns\n"a\tb"\t 1.5 \t{STAMP}',
         f"stamp_ns, x,,\n\n{STAMP}, 1.5,,\n",
