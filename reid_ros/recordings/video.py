@@ -62,6 +62,8 @@ class Video:
         self.count: int = stream.frames or round(length_s / self._period_s)
         """As the container states or implies it."""
         self._stated_s = max(length_s, self.count / float(stream.average_rate or np.inf))
+        if self._bare:
+            self.count = _count_packets(path)
         frames = self._decoded(container, stream)
         if (first := next(frames, None)) is None:
             raise unreadable
@@ -119,6 +121,11 @@ def _open(path: Path) -> "InputContainer":
 
     # A playlist under a video's name must not reach the network.
     return av.open(f"file:{path.absolute()}", "r", options={"protocol_whitelist": "file"})
+
+
+def _count_packets(path: Path) -> int:
+    with _open(path) as container:
+        return sum(packet.size > 0 for packet in container.demux())
 
 
 def _rate_in_headers_hz(path: Path) -> float | None:

@@ -45,6 +45,7 @@ def test_a_video_with_b_frames_is_timed_by_its_own_rate(tmp_path, name):
     times, pictures, warnings = read(path)
     assert (path.suffix in SUFFIXES, times, warnings) == (True, [200 * n for n in range(12)], [])
     assert [round(picture.mean() / 8) for picture in pictures] == list(range(12))
+    assert Video(path, print).count == 12
 
 
 def test_a_bare_stream_without_a_rate_warns_of_the_assumed_one(tmp_path):
