@@ -15,11 +15,13 @@ from time import perf_counter
 import pandas as pd
 from playwright.sync_api import sync_playwright
 
+from reid_ros.cameras.site import Site
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.result_folder import DETECTIONS, VEHICLES
 from reid_ros.recordings.sources import Source
 from reid_ros.recordings.summary import read_summary, write_summary
 from reid_ros.review.report import write_report
+from reid_ros.troubles import Troubles
 
 _HOUR_NS = 3600 * 10**9
 
@@ -40,7 +42,7 @@ def repeated(bag: Bag, results: Path, out: Path) -> Source:
         pd.concat(copies).to_csv(out / name, index=False)
         print(f"{name}: {len(table) * len(turns)} rows")
     hour = (replace(f, stamp_ns=f.stamp_ns + n * length_ns) for n in turns for f in frames)
-    return Source(hour, len(frames) * len(turns), True, bag.cameras)
+    return Source(Site(), hour, len(frames) * len(turns), True, bag.cameras, Troubles())
 
 
 def main(bag: Path, results: Path, out: Path) -> None:

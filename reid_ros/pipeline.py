@@ -7,6 +7,7 @@ from reid_ros.core.report import CameraReport
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
 from reid_ros.fusion.synchronization.delay_line import delayed
+from reid_ros.fusion.troubles import event_counts, troubles_of
 from reid_ros.models.bundle import Bundle
 from reid_ros.models.runtime import choose_device
 from reid_ros.perception.perception import Look, Perception
@@ -16,6 +17,7 @@ from reid_ros.prefetch import prefetched
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.settings import Settings
 from reid_ros.stage_times import StageTimes
+from reid_ros.troubles import Trouble
 
 # Beside a small detector, describing takes half the time, and less for several frames together.
 _SMALL_BATCH = 4
@@ -68,6 +70,18 @@ class Pipeline:
         """Each with the time of its arrival."""
         for seen in self.looks(frames):
             yield from self._reported(seen)
+
+    def troubles(self) -> list[Trouble]:
+        """What is wrong now, and what has been refused or lost since the start."""
+        found = troubles_of(self.fusion, event_counts(self.fusion))
+        if perception := self.perception:
+            found += [Trouble(text, camera) for camera, text in perception.warnings().items()]
+            found += [
+                Trouble(f"Skipping images that can't be read. There are {count}: {cause}.", camera)
+                for camera, cause in dict(perception.faults).items()
+                if (count := perception.corrupt[camera])
+            ]
+        return found
 
     def close(self) -> None:
         """Waits for the work in the background."""

@@ -10,15 +10,14 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from reid_ros.cameras.cameras_file import Origin
 from reid_ros.cameras.frame import Frame
 from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
-from reid_ros.fusion.autocalibration.reorientation import knocked
 from reid_ros.interruption import deferred_signals
 from reid_ros.models.bundle import Bundle, for_fusion
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
+from reid_ros.recordings.camera_log import log_troubles
 from reid_ros.recordings.final import FinalWriter
 from reid_ros.recordings.mot_text import MotWriter, mot_file
 from reid_ros.recordings.result_bag import ResultBag
@@ -32,9 +31,12 @@ from reid_ros.recordings.result_folder import (
 )
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.recordings.sources import Source
-from reid_ros.recordings.summary import provenance
+from reid_ros.recordings.summary import provenance, trouble_fields
 from reid_ros.settings import Settings
+from reid_ros.troubles import Level, Persistence
 
+# A trouble is told while the run goes on once it has outlasted this much of the recording.
+_LOOK_NS, _LOOK_IMAGES = 5 * 10**9, 2000
 _log = logging.getLogger(__name__)
 
 
@@ -44,9 +46,6 @@ class Outputs:
 
     mot: bool = False
     bag: Path | None = None
-    frame: str = "map"
-    """Of the bag's messages."""
-    origin: Origin | None = None
     report: bool = False
     """Whether one will be made of the results."""
     overwrite: bool = False
@@ -79,69 +78,85 @@ def replay_source(
     with deferred_signals() as signals:
         try:
             remove_results(out, extras)
-            writer = ResultWriter(out, extras, outputs.origin)
-            final = FinalWriter(out, outputs.origin, settings.fusion.gallery_s)
-            run = _Run(pipeline, writer, final, advance)
+            writer = ResultWriter(out, extras, source.site.file.origin)
+            final = FinalWriter(out, source.site.file.origin, settings.fusion.gallery_s)
+            run = _Run(source, pipeline, writer, final, advance)
             complete = False
             try:
-                run.play(source, out, outputs, signals)
+                run.play(out, outputs, signals)
                 pipeline.close()
                 complete = not signals
             finally:
                 with pipeline.times.of("write"):
                     vehicles = final.close(complete)
                 details = run.details(perf_counter() - loaded) | provenance(settings, models)
-                details |= {"start_up_s": round(loaded - start, 2), "warnings": source.warnings}
+                details |= {"start_up_s": round(loaded - start, 2)} | run.troubles(complete)
                 details["counts"] |= {"vehicles": vehicles, "live_ids": writer.counts["vehicles"]}
                 summary = writer.close(complete, details)
         except OSError as error:
             raise InputError(f"{error.filename or out}: {error.strerror}.") from None
         if signals:
             _log.warning("stopped. The results in %s are partial, and marked so.", out)
-    if summary["counts"]["corrupt_images"] == run.images:
-        raise InputError(f"none of the {source.count} images or reports could be read.")
+    if summary["counts"]["corrupt_images"] == run.images and not signals:
+        if source.count is None and source.read and not run.images:
+            raise InputError("the recording has no image between --since and --until.")
+        raise InputError("none of the recording's images or reports could be read.")
     return summary
 
 
 class _Run:
     def __init__(
         self,
+        source: Source,
         pipeline: Pipeline,
         writer: ResultWriter,
         final: FinalWriter,
         advance: Callable[[], None],
     ) -> None:
         self._writer, self._final, self.images = writer, final, 0
-        self._pipeline, self._advance = pipeline, advance
+        self._source, self._pipeline, self._advance = source, pipeline, advance
+        self._persistence, self._looked_ns, self._looked_images = Persistence(2), 0, 0
         self._mot: MotWriter | None = None
         self._bag: ResultBag | None = None
 
-    def play(self, source: Source, out: Path, outputs: Outputs, signals: list[int]) -> None:
+    def play(self, out: Path, outputs: Outputs, signals: list[int]) -> None:
+        source = self._source
         with ExitStack() as stack:
             if outputs.mot:
                 self._mot = stack.enter_context(closing(MotWriter(out, source.cameras)))
             if outputs.bag:
-                self._bag = stack.enter_context(closing(ResultBag(outputs.bag, outputs.frame)))
+                self._bag = stack.enter_context(closing(ResultBag(outputs.bag, "")))
             sinks = [sink for sink in (self._writer, self._final, self._mot, self._bag) if sink]
             for moment in self._pipeline.fuse(takewhile(lambda _: not signals, self._all(source))):
                 with self._pipeline.times.of("write"):
                     for sink in sinks:
                         sink.write(moment)
 
+    def troubles(self, complete: bool) -> dict[str, Any]:
+        """Adds those that stand at the end, and gives all as the summary has them."""
+        source = self._source
+        source.troubles.add(*source.site.troubles(), *self._pipeline.troubles())
+        if complete and self.images:
+            source.troubles.add(
+                *log_troubles(self._writer.logs, source.cameras, source.omits_empty)
+            )
+        return trouble_fields(source.troubles)
+
+    def _look_for_troubles(self, now_ns: int) -> None:
+        waited = abs(now_ns - self._looked_ns) >= _LOOK_NS
+        if waited or self.images - self._looked_images >= _LOOK_IMAGES * len(self._source.cameras):
+            self._looked_ns, self._looked_images = now_ns, self.images
+            present = (*self._source.site.troubles(), *self._pipeline.troubles())
+            lasting = self._persistence.lasting(t for t in present if t.level > Level.NOTE)
+            self._source.troubles.add(*lasting)
+
     def details(self, total_s: float) -> dict[str, Any]:
         fusion, perception = self._pipeline.fusion, self._pipeline.perception
         corrupt = dict(perception.corrupt) if perception else {}
-        refusals = {
-            name: f"{sender.counts['refused']} reports were refused, since {sender.refusal}."
-            for name, sender in fusion.admission.senders.items()
-            if sender.refusal
-        }
         cameras = {name: asdict(health) for name, health in fusion.health().items()}
-        knocks = {n: knocked(h.knocked_deg) for n, h in fusion.health().items() if h.knocked_deg}
         for key, values in (
-            ("knock", knocks),
+            ("road_z_m", fusion.calibration.plausibility.road_heights_m()),
             ("corrupt_images", corrupt),
-            ("refusal", refusals),
             ("warning", perception.warnings() if perception else {}),
         ):
             for name, value in values.items():
@@ -163,9 +178,11 @@ class _Run:
         for arrival_ns, report in heapq.merge(made, self._recorded(source), key=lambda r: r[0]):
             self._writer.add_report(report, arrival_ns)
             if self._bag:
+                self._bag.frame = source.site.extrinsics.frame
                 with self._pipeline.times.of("write"):
                     self._bag.add_report(report, arrival_ns)
             yield arrival_ns, report
+            self._look_for_troubles(arrival_ns)
 
     def _frames(self, source: Source) -> Iterator[Frame | BoxFrame]:
         for frame in self._timed(iter(source.frames)):
@@ -187,6 +204,6 @@ class _Run:
 
     def _count(self, camera: str, stamp_ns: int) -> None:
         if self._mot:
-            self._mot.add_image(camera, stamp_ns)
+            self._mot.add_image(camera, stamp_ns, self._source.read[camera])
         self.images += 1
         self._advance()

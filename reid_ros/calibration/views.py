@@ -14,6 +14,7 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.site import Site
 from reid_ros.core.arrays import Pixels
 from reid_ros.errors import InputError
+from reid_ros.recordings.excerpt import Excerpt
 from reid_ros.recordings.sources import Source, open_source
 
 # CameraInfo may come later than the first image, and only time tells that a camera moves.
@@ -35,9 +36,6 @@ class _GrowingSite(Site):
     def require_known(self, cameras: list[str]) -> None:
         pass
 
-    def _note(self, camera: str, stamp: int, fault: str | None) -> None:
-        """That a camera lacks its calibration is no news here."""
-
 
 @dataclass(frozen=True)
 class Recording:
@@ -48,7 +46,9 @@ class Recording:
 
     def source(self, file: CamerasFile) -> Source:
         site = _GrowingSite(file, self.uncalibrated)
-        return open_source(self.paths, site, rate_hz=self.rate_hz, topics=self.topics)
+        return open_source(
+            self.paths, site, excerpt=Excerpt(rate_hz=self.rate_hz), topics=self.topics
+        )
 
     def fixed_views(self, file: CamerasFile, samples: int = 1) -> dict[str, View]:
         """From the first seconds. Each picture is the median of `samples`, a second apart."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from reid_ros.cameras.decoding import decode_image
+from reid_ros.cameras.decoding import decode_image, is_plain_compressed
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
@@ -25,9 +25,9 @@ class Frame:
 
 
 def frame_of(topic: str, image: Message, arrival_ns: int, site: Site) -> Frame:
-    """The frame of an Image or CompressedImage."""
+    """The frame of one of an ImageReader's images."""
     camera = camera_name(topic)
     stamp = stamp_ns(image.header.stamp) or arrival_ns
     geometry = site.geometry(camera, stamp, image.header.frame_id, is_rectified(topic))
-    encoded = None if hasattr(image, "encoding") else partial(bytes, image.data)
+    encoded = partial(bytes, image.data) if is_plain_compressed(image) else None
     return Frame(camera, stamp, arrival_ns, geometry, partial(decode_image, image), encoded)

@@ -1,5 +1,6 @@
 """What is known of a camera at one instant, and what its pixels mean on the ground."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -42,6 +43,17 @@ class CameraGeometry:
         if self.homography is not None:
             return "homography"
         return "lens and pose" if self.calibrated else "lens only" if self.lens else "none"
+
+    @property
+    def field_of_view_deg(self) -> float:
+        """From left to right, without distortion. NaN without a lens."""
+        if not self.lens:
+            return math.nan
+        side = self.width / self.lens.k[0, 0]
+        return math.degrees(side if self.lens.model == "equidistant" else 2 * math.atan(side / 2))
+
+    def uncalibrated(self) -> "CameraGeometry":
+        return replace(self, lens=None, pose=None, homography=None)
 
     def resized(self, width: int, height: int) -> "CameraGeometry":
         """The same view, for an image of another size than the calibration's."""

@@ -12,6 +12,8 @@ from reid_ros.cameras.pose_history import PoseHistory
 from reid_ros.core.arrays import Floats
 
 _UNKNOWN_SIGMA_M = 2.0
+# Since Jazzy a status that the driver never set is -2, and such a fix is a good one.
+_NO_FIX = -1
 _ON_THE_GROUND = ("base_footprint", "base_link")
 
 
@@ -28,7 +30,10 @@ def degrees_of(places: Floats, origin: Origin) -> Floats:
 
 @dataclass
 class Navigation:
-    """One vehicle's. The Imu's orientation is in east-north-up, as REP 145 has it."""
+    """One vehicle's, by the first antenna and the first Imu that are heard.
+
+    The Imu's orientation is in east-north-up, as REP 145 has it.
+    """
 
     antenna_frame: str = ""
     imu_frame: str = ""
@@ -39,20 +44,25 @@ class Navigation:
         self._history = PoseHistory()
 
     def add_fix(self, fix: Message, origin: Origin) -> None:
-        if fix.status.status >= 0 and np.isfinite([fix.latitude, fix.longitude]).all():
+        frame, degrees = fix.header.frame_id.lstrip("/"), [fix.latitude, fix.longitude]
+        valid = fix.status.status != _NO_FIX and np.isfinite(degrees).all() and any(degrees)
+        if valid and self.antenna_frame in ("", frame):
             place = np.append(east_north(fix.latitude, fix.longitude, origin), 0)
             self._history.add("map", "antenna", Pose(place, np.eye(3)), stamp_ns(fix.header.stamp))
-            self.antenna_frame = fix.header.frame_id.lstrip("/")
+            self.antenna_frame = frame
             variance = max(fix.position_covariance[0], fix.position_covariance[4])
             self.position_sigma_m = float(np.sqrt(variance)) if variance > 0 else _UNKNOWN_SIGMA_M
 
     def add_imu(self, imu: Message) -> None:
-        turn = pose_of(None, imu.orientation)
+        turn, frame = pose_of(None, imu.orientation), imu.header.frame_id.lstrip("/")
         # A first variance of -1 says that the sensor has no orientation.
-        if turn and imu.orientation_covariance[0] >= 0:
+        if turn and imu.orientation_covariance[0] >= 0 and self.imu_frame in ("", frame):
             self._history.add("map", "imu", turn, stamp_ns(imu.header.stamp))
-            self.imu_frame = imu.header.frame_id.lstrip("/")
+            self.imu_frame = frame
             self.rotation_sigma_rad = float(np.sqrt(max(imu.orientation_covariance[8], 0)))
+
+    def age_s(self, stamp: int) -> float:
+        return self._history.age_s("antenna", stamp)
 
     def pose(self, frame: str, mounts: PoseHistory, stamp: int, ground_m: float) -> Pose | None:
         """Of a frame that `mounts` ties to the Imu and to the vehicle's base.

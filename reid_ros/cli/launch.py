@@ -14,7 +14,7 @@ def launch(
         Argument(
             metavar="[NAME:=VALUE]...",
             help="config, cameras, models, bag, rate, out, role, topics, detect, sync, slop_s, "
-            "namespace, use_sim_time, autostart, viewer, rviz.",
+            "share_streams, namespace, use_sim_time, autostart, viewer, rviz.",
         ),
     ] = None,
 ) -> None:

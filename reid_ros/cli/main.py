@@ -7,6 +7,7 @@ import typer
 
 from reid_ros.cli.adapt import adapt
 from reid_ros.cli.calibrate import calibrate
+from reid_ros.cli.check import check
 from reid_ros.cli.demo import demo
 from reid_ros.cli.evaluate import evaluate
 from reid_ros.cli.fetch import fetch
@@ -14,6 +15,7 @@ from reid_ros.cli.launch import launch
 from reid_ros.cli.play import play
 from reid_ros.cli.replay import replay
 from reid_ros.cli.search import search
+from reid_ros.cli.status import status
 from reid_ros.cli.train import train
 from reid_ros.errors import InputError
 
@@ -24,7 +26,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, launch, play, replay, evaluate, calibrate, adapt, fetch, train, search):
+for command in (
+    *(demo, launch, status, play, check, replay, evaluate),
+    *(calibrate, adapt, fetch, train, search),
+):
     app.command()(command)
 
 

@@ -80,6 +80,7 @@ class Fusion:
             self.refuse(report.camera, cause, arrival_ns)
         else:
             self.admission.accept(report, arrival_ns)
+            self.calibration.plausibility.observe(report)
         return not (cause or self.timeline.is_leftover(report, arrival_ns))
 
     def refuse(self, camera: str, cause: str, arrival_ns: int) -> None:
@@ -131,7 +132,7 @@ class Fusion:
             self.strangers.discard(name)
             if name in self._cameras.numbers:
                 self._tracker.forget_camera(self._cameras.remove(name))
-                self.calibration.forget(name)
+            self.calibration.forget(name)
 
     def _fuse(self, closed: ReportSet) -> Moment:
         times_s, restarted = self.timeline.advance(

@@ -12,6 +12,8 @@ from reid_ros.fusion.synchronization.timeline import Timeline
 from reid_ros.fusion.tracking.outcome import Outcome
 
 _MAX_ABSORBED = 16
+# Once only uncalibrated cameras have followed a road user for this long, its place is a guess.
+_UNPLACED_S = 2.0
 _PLACE = np.diag([1.0, 1, 0, 0])
 
 
@@ -28,7 +30,8 @@ class Publication:
         self._note_ground(closed)
         self._note_merges(outcome)
         tracks, shapes, count = outcome.tracks, outcome.shapes, outcome.seen.bounds[-1]
-        placed = np.where(tracks["located"] & mapped, 0, np.nan)[:, None]
+        fresh = tracks["last_s"] - tracks["placed_s"] < _UNPLACED_S
+        placed = np.where(tracks["located"] & fresh & mapped, 0, np.nan)[:, None]
         floors = (SHAPE_FLOOR * shapes["size"][:, :1, None]) ** 2 * _PLACE
         vehicles = MergedVehicles(
             ids=tracks["id"],

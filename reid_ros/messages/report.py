@@ -8,7 +8,7 @@ from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
 from reid_ros.cameras.pose import IDENTITY
 from reid_ros.core.limits import MAX_BOXES_PER_IMAGE
 from reid_ros.core.report import NO_STAMP, CameraReport, Descriptors, Detections
-from reid_ros.fusion.synchronization.plausibility import implausibility
+from reid_ros.fusion.synchronization.validity import invalidity
 from reid_ros.messages.fields import Builder, box_of
 
 _EDGE_BITS = 1 << np.arange(4)
@@ -85,7 +85,7 @@ def report_from_message(message: Message) -> CameraReport:
         coarse=_descriptors_of(message.coarse_model, [row.coarse for row in rows]),
         fine=_descriptors_of(message.fine_model, [row.fine for row in rows]),
     )
-    if cause := implausibility(report):
+    if cause := invalidity(report):
         raise BadReportError(cause)
     return report
 

@@ -1,6 +1,5 @@
 """Checks a site's detector against the large one, since it goes blind when its scene changes."""
 
-import logging
 import os
 from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -27,7 +26,6 @@ _SOONER_IN_DOUBT = 6
 # At the lowest priority, a busy machine would leave it holding the interpreter lock for seconds.
 _NICENESS = 5
 _REMEDY = "Run `reid adapt` on footage of it as it is now, or use the default models."
-_log = logging.getLogger(__name__)
 
 
 def found_again(large: Detections, even_score: float, small: CameraReport) -> Bools:
@@ -130,20 +128,14 @@ class SpotCheck:
     def _judge(self, camera: str) -> None:
         tally = self._tallies[camera]
         if self._is_blind(camera):
-            self._warn(
-                camera,
-                f"its detector is going blind: it finds {tally.found / tally.vehicles:.0%} of the "
-                f"vehicles that the large one does. Has the light or the view changed? {_REMEDY}",
+            self._warnings[camera] = (
+                f"Its detector is going blind: it finds {tally.found / tally.vehicles:.0%} of the "
+                f"vehicles that the large one does. Has the light or the view changed? {_REMEDY}"
             )
         elif camera not in self._usual and tally.vehicles < 2 * _MIN_VEHICLES:
-            self._warn(camera, f"its detector was not fitted to this camera. {_REMEDY}")
+            self._warnings[camera] = f"Its detector was not fitted to this camera. {_REMEDY}"
         else:
             self._warnings.pop(camera, None)
-
-    def _warn(self, camera: str, message: str) -> None:
-        if self._warnings.get(camera, "").partition(":")[0] != message.partition(":")[0]:
-            _log.warning("%s: %s", camera, message)
-        self._warnings[camera] = message
 
 
 def _step_back() -> None:

@@ -1,6 +1,5 @@
 """Frames as the networks see them: decoded no larger than needed, and unrolled if need be."""
 
-import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,8 +16,6 @@ from reid_ros.core.report import Detections
 from reid_ros.models.preprocessing import Picture, Preprocessing, cut_out
 from reid_ros.models.runtime import Device
 from reid_ros.perception.panorama import Panorama, looks_down
-
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -82,8 +79,6 @@ class Viewer:
                 picture = frame.picture()
                 size = picture.shape[1], picture.shape[0]
         except CorruptImageError as error:
-            if not self.corrupt[frame.camera]:
-                _log.warning("%s: skipping images that can't be read: %s.", frame.camera, error)
             self.corrupt[frame.camera] += 1
             self.faults[frame.camera] = str(error)
             return None

@@ -1,6 +1,5 @@
 """Reads a bag as a stream of frames, of boxes or of reports."""
 
-import logging
 from collections import Counter
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -8,17 +7,13 @@ from pathlib import Path
 from rosbags.serde import SerdeError
 from rosbags.typesys import TypesysError
 
+from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import Frame, frame_of
 from reid_ros.cameras.message_fields import Message
+from reid_ros.cameras.routing import route
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import (
-    REPORTS,
-    box_topics,
-    image_topics,
-    is_video_format,
-    matches,
-    unused_topics,
-)
+from reid_ros.cameras.topics import REPORTS
+from reid_ros.cameras.video_topic import ImageReader
 from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.messages.report import BadReportError, report_from_message
@@ -26,8 +21,7 @@ from reid_ros.recordings.bag_files import BagFiles
 from reid_ros.recordings.bag_types import Topic, known_types
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.vision_boxes import box_frame_of
-
-_log = logging.getLogger(__name__)
+from reid_ros.troubles import Level, Troubles
 
 
 class Bag:
@@ -35,48 +29,33 @@ class Bag:
 
     def __init__(self, *paths: Path, topics: str = "*") -> None:
         self.name = ", ".join(map(str, paths))
-        self.warnings: list[str] = []
+        self.troubles = Troubles()
         """What was lost or left out. It grows while the bag is read."""
-        self._files = BagFiles(paths, self._warn)
+        self._files = BagFiles(paths, self.troubles.warn)
         self._unreadable: set[str] = set()
         self.counts: Counter[str] = Counter()
         self.types: dict[str, str] = {}
-        samples: dict[str, Message] = {}
+        self.report_topics: dict[str, str] = {}
+        """By camera, whether or not they are used."""
         for file in self._files.files:
             for topic, count in file.counts.items():
                 self.counts[topic.name] += count
                 self.types[topic.name] = topic.kind
             for topic, raw in file.samples.items():
-                if topic.name not in samples and (message := self._decoded(topic, raw)):
-                    samples[topic.name] = message
+                if topic.kind == REPORTS and (message := self._decoded(topic, raw)):
+                    self.report_topics[message.camera] = topic.name
         self.message_count = self.counts.total()
+        self.routes = route(self.types, topics, reports=self.report_topics)
+        self.cameras = self.routes.perceived | self.routes.reports
+        """Each one's topic."""
+        self.image_count = sum(self.counts[topic] for topic in self.routes.pictures.values())
 
-        videos = [
-            n for n, first in samples.items() if is_video_format(getattr(first, "format", ""))
-        ]
-        self.cameras = image_topics(self.types, topics, videos)
-        """Each camera's image topic."""
-        self.image_count = sum(self.counts[topic] for topic in self.cameras.values())
-        self.report_topics = {
-            sample.camera: name
-            for name, sample in samples.items()
-            if self.types[name] == REPORTS
-            and matches(name, topics)
-            and sample.camera not in self.cameras
-        }
-        """Of the cameras that have no images."""
-        self.box_topics = {} if self.cameras else box_topics(self.types, topics)
-        """Of the cameras that have no reports, if none has images."""
-        for camera in self.report_topics:
-            self.box_topics.pop(camera, None)
-        self._unused = list(unused_topics(self.types, topics, videos).values())
-        if self.cameras:
-            for reason in self._unused:
-                self._warn(reason)
-
-    def require_images(self) -> None:
-        if self._unused and not self.cameras:
-            raise InputError(f"{self.name} has no camera images: {self._unused[0]}")
+    def require_cameras(self) -> None:
+        for trouble in self.routes.skipped:
+            if trouble.level == Level.ERROR:
+                raise InputError(trouble.text)
+            if not self.cameras:
+                raise InputError(f"{self.name} has no camera images: {trouble}")
         if not self.cameras:
             raise InputError(
                 f"{self.name} has no camera images: no topic of sensor_msgs/Image or "
@@ -105,35 +84,40 @@ class Bag:
                 yield topic.name, arrival_ns, message
 
     def frames(self, site: Site | None = None) -> Iterator[Frame]:
-        """In the order received, each with the geometry that was known when it arrived."""
-        self.require_images()
-        site = site or Site()
-        for topic, arrival_ns, image in self._beside_geometry(self.cameras.values(), site):
-            yield frame_of(topic, image, arrival_ns, site)
+        """Of the cameras that have pictures."""
+        self.require_cameras()
+        return (frame for frame in self.inputs(site or Site()) if isinstance(frame, Frame))
 
-    def box_frames(self, site: Site) -> Iterator[BoxFrame]:
-        cameras = {topic: camera for camera, topic in self.box_topics.items()}
-        for topic, arrival_ns, boxes in self._beside_geometry(cameras, site):
-            yield box_frame_of(cameras[topic], topic, boxes, arrival_ns, site)
+    def inputs(self, site: Site) -> Iterator[Frame | BoxFrame]:
+        """In the order received, each with the geometry that was known when it arrived."""
+        readers = site.readers(self.routes, self.types)
+        pictures = {topic: ImageReader() for topic in self.routes.pictures.values()}
+        boxes = {topic: camera for camera, topic in self.routes.boxes.items()}
+        arrival_ns = 0
+        for topic, arrival_ns, message in self.messages({*readers, *pictures, *boxes}):
+            if topic in readers:
+                readers[topic](message)
+            elif topic in boxes:
+                yield box_frame_of(
+                    boxes[topic], topic, message, arrival_ns, site, self.troubles.note
+                )
+            else:
+                try:
+                    images = pictures[topic].images(message)
+                except CorruptImageError as error:
+                    self._skip(topic, str(error))
+                else:
+                    yield from (frame_of(topic, image, arrival_ns, site) for image in images)
+        for topic, reader in pictures.items():
+            yield from (frame_of(topic, image, arrival_ns, site) for image in reader.flush())
 
     def reports(self) -> Iterator[tuple[int, CameraReport]]:
         """Each with the time of its arrival."""
-        for topic, arrival_ns, message in self.messages(set(self.report_topics.values())):
+        for topic, arrival_ns, message in self.messages(set(self.routes.reports.values())):
             try:
                 yield arrival_ns, report_from_message(message)
             except BadReportError as error:
                 self._skip(topic, str(error))
-
-    def _beside_geometry(
-        self, topics: Collection[str], site: Site
-    ) -> Iterator[tuple[str, int, Message]]:
-        """Meanwhile the site is told what arrives of lenses and poses."""
-        readers = {t: site.readers[kind] for t, kind in self.types.items() if kind in site.readers}
-        for topic, arrival_ns, message in self.messages({*topics, *readers}):
-            if topic in readers:
-                readers[topic](topic, message)
-            else:
-                yield topic, arrival_ns, message
 
     def _decoded(self, topic: Topic, raw: bytes) -> Message | None:
         try:
@@ -145,9 +129,4 @@ class Bag:
     def _skip(self, topic: str, cause: str) -> None:
         if topic not in self._unreadable:
             self._unreadable.add(topic)
-            self._warn(f"{topic}: skipping messages that can't be used: {cause}.")
-
-    def _warn(self, text: str) -> None:
-        if text not in self.warnings:
-            self.warnings.append(text)
-            _log.warning("%s", text)
+            self.troubles.warn(f"{topic}: skipping messages that can't be used: {cause}.")

@@ -1,8 +1,8 @@
 """Reads videos and folders of pictures, one for each camera."""
 
 import heapq
-import logging
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,6 @@ from reid_ros.recordings import video
 _PICTURE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".png")
 # Nanoseconds since 1970 have this many digits.
 _STAMP_DIGITS = 19
-_log = logging.getLogger(__name__)
 
 Pictures = Iterator[tuple[int, Callable[[], Pixels], Callable[[], bytes] | None]]
 """Each one's stamp, and its frame's `picture` and `encoded`."""
@@ -33,25 +32,27 @@ class Footage:
     """A camera is named after its file or folder. It starts at 0, or at its time in `starts_ns`."""
 
     def __init__(
-        self, paths: list[Path], rate_hz: float | None, starts_ns: Mapping[str, int]
+        self,
+        paths: list[Path],
+        rate_hz: float | None,
+        starts_ns: Mapping[str, int],
+        warn: Callable[[str], None],
     ) -> None:
         self.count = 0
         self.cameras: dict[str, Pictures] = {}
-        self.warnings: list[str] = []
-        self._starts_ns = starts_ns
+        self._starts_ns, self._warn = {_composed(n): at for n, at in starts_ns.items()}, warn
         paths = [each for path in paths for each in _files_in(path, video.SUFFIXES) or [path]]
-        if rate_hz and not any(path.is_dir() for path in paths):
-            raise InputError("--rate goes with folders of pictures. Videos have their own times.")
         names = [path.resolve().name if path.is_dir() else path.stem for path in paths]
         if len(paths) > 1 == len(set(names)):  # As in north/video.mp4 and south/video.mp4.
             names = [path.resolve().parent.name for path in paths]
+        names = list(map(_composed, names))
         for name, path in zip(names, paths, strict=True):
             if name in self.cameras:
                 raise InputError(f"two sources would both be the camera '{name}'. Rename one.")
             count, pictures = _folder(path, rate_hz) if path.is_dir() else self._video(path)
             self.cameras[name] = pictures
             self.count += count
-        for name in sorted(starts_ns.keys() - self.cameras.keys()):
+        for name in sorted(self._starts_ns.keys() - self.cameras.keys()):
             raise InputError(f"--start: {unknown_name('camera', name, names)}")
 
     def frames(self, site: Site) -> Iterator[Frame]:
@@ -68,9 +69,10 @@ class Footage:
         film = video.Video(path, self._warn)
         return film.count, ((at, picture, None) for at, picture in film.pictures())
 
-    def _warn(self, text: str) -> None:
-        self.warnings.append(text)
-        _log.warning("%s", text)
+
+def _composed(name: str) -> str:
+    """macOS stores an accent as two characters, and keyboards type it as one."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _folder(path: Path, rate_hz: float | None) -> tuple[int, Pictures]:
@@ -79,10 +81,10 @@ def _folder(path: Path, rate_hz: float | None) -> tuple[int, Pictures]:
         _files_in(path, _PICTURE_SUFFIXES),
         key=lambda file: re.sub(r"\d+", lambda number: number[0].zfill(24), file.stem),
     )
-    if rate_hz:
-        stamps = [round(index * 1e9 / rate_hz) for index in range(len(files))]
-    elif all(file.stem.isdecimal() and len(file.stem) == _STAMP_DIGITS for file in files):
+    if all(file.stem.isdecimal() and len(file.stem) == _STAMP_DIGITS for file in files):
         stamps = [int(file.stem) for file in files]
+    elif rate_hz:
+        stamps = [round(index * 1e9 / rate_hz) for index in range(len(files))]
     else:
         raise InputError(f"{path}: its pictures aren't named by their stamp_ns, so give --rate HZ.")
     stamped = zip(stamps, files, strict=True)

@@ -1,6 +1,6 @@
 """Writes each camera's boxes as MOTChallenge text."""
 
-from collections import Counter, OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict
 from collections.abc import Collection
 from pathlib import Path
 from urllib.parse import quote
@@ -22,14 +22,12 @@ def mot_file(camera: str) -> str:
 class MotWriter:
     def __init__(self, folder: Path, cameras: Collection[str]) -> None:
         self._files = {camera: RowFile(folder / mot_file(camera)) for camera in cameras}
-        self._counts: Counter[str] = Counter()
         self._numbers = defaultdict[str, OrderedDict[int, int]](OrderedDict)
 
-    def add_image(self, camera: str, stamp_ns: int) -> None:
-        """Every image counts, so that the numbers are those of a video's frames."""
-        self._counts[camera] += 1
+    def add_image(self, camera: str, stamp_ns: int, number: int) -> None:
+        """`number` counts all of the camera's images from 1, as a video's frames are."""
         numbers = self._numbers[camera]
-        numbers[stamp_ns] = self._counts[camera]
+        numbers[stamp_ns] = number
         if len(numbers) > _REMEMBERED:
             numbers.popitem(last=False)
 

@@ -13,7 +13,7 @@ from reid_ros.recordings.mcap_writer import McapWriter
 
 class ResultBag:
     def __init__(self, path: Path, frame: str) -> None:
-        self._writer, self._frame = McapWriter(path), frame
+        self._writer, self.frame = McapWriter(path), frame
         self._topics: dict[str, str] = {}
         self._now_ns = 0
 
@@ -25,11 +25,11 @@ class ResultBag:
                 name += "_"
             self._topics[report.camera] = f"/reid/{name}/detections"
         self._now_ns = arrival_ns
-        message = report_message(ROSBAGS, report, self._frame)
+        message = report_message(ROSBAGS, report, self.frame)
         self._writer.write(self._topics[report.camera], arrival_ns, message)
 
     def write(self, moment: Moment) -> None:
-        message = moment_message(ROSBAGS, moment, self._frame)
+        message = moment_message(ROSBAGS, moment, self.frame)
         self._writer.write("/reid/vehicles", self._now_ns, message)
 
     def close(self) -> None:

@@ -52,7 +52,7 @@ class ResultWriter:
     ) -> None:
         self.counts: Counter[str] = Counter(moments=0, detections=0, duplicates=0, vehicles=0)
         self._folder, self._extras, self._origin = folder, list(extras), origin
-        self._logs = defaultdict[str, CameraLog](CameraLog)
+        self.logs = defaultdict[str, CameraLog](CameraLog)
         self._newest_id = 0
         try:
             self._write_summary({"complete": False})
@@ -65,7 +65,7 @@ class ResultWriter:
 
     def add_report(self, report: CameraReport, arrival_ns: int) -> None:
         """For the summary's figures on its camera."""
-        self._logs[report.camera].add(report, arrival_ns)
+        self.logs[report.camera].add(report, arrival_ns)
 
     def write(self, moment: Moment) -> None:
         seen, vehicles = moment.observations, moment.vehicles
@@ -123,7 +123,7 @@ class ResultWriter:
         """Returns the summary that it wrote. `counts` and `cameras` in `details` join its own."""
         self._detections.close()
         self._vehicles.close()
-        cameras = {name: log.summary() for name, log in self._logs.items()}
+        cameras = {name: log.summary() for name, log in self.logs.items()}
         for name, more in details.get("cameras", {}).items():
             cameras[name] = cameras.get(name, {}) | more
         summary = {

@@ -78,7 +78,9 @@ class Album:
         threads = min(core_count(), 4)
         for job, size, film, still, taken in prefetched(self._develop, self._jobs(source), threads):
             camera = self.cameras[job.number]
-            camera.geometry = job.frame.geometry.resized(*size) if size else camera.geometry
+            if size:
+                name = job.frame.camera
+                camera.geometry = run.as_used(name, job.frame.geometry).resized(*size)
             camera.film += [self._captioned(job, film)] if film else []
             if still:
                 camera.stills.append(still)
@@ -98,7 +100,7 @@ class Album:
             if number is None or not isinstance(frame, Frame):
                 continue
             film = self._due(number, frame.stamp_ns, "film", film_count)
-            film |= source.count <= MAX_FILM_PICTURES
+            film |= self._run.images <= MAX_FILM_PICTURES
             still = self._due(number, frame.stamp_ns, "still", _STILLS)
             shots = wishes.pop((number, frame.stamp_ns), [])
             if film or still or shots:
@@ -108,7 +110,7 @@ class Album:
         """Returns the camera's number, if it took part in the run."""
         self._advance()
         if (number := self._numbers.get(name)) is not None:
-            camera = self.cameras[number]
+            camera, geometry = self.cameras[number], self._run.as_used(name, geometry)
             if not camera.stills:
                 camera.geometry = geometry
             if geometry.calibrated and self._due(number, stamp_ns, "route", _ROUTE_POINTS):

@@ -1,10 +1,12 @@
 """A finished run, read back from its files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.core.arrays import Ints
 from reid_ros.recordings.result_folder import DETECTIONS, FINAL, FINAL_FILES, VEHICLES
 from reid_ros.recordings.results import from_cell
@@ -29,6 +31,7 @@ class Run:
         cells = self.boxes["camera"].cat
         names = [from_cell(cell) for cell in cells.categories]
         self.cameras = sorted({*names, *self.summary["cameras"]})
+        self.images = sum(log.get("images", 0) for log in self.summary["cameras"].values())
         numbers = np.array([self.cameras.index(name) for name in names], np.int64)
         self.boxes["camera"] = numbers[cells.codes]
 
@@ -48,6 +51,14 @@ class Run:
         # A node goes on predicting after its cameras have stopped.
         self.listed = self.listed[self.listed["t"].between(0, self.duration_ms)]
         self._images = self.boxes.groupby(["camera", "stamp_ns"]).indices
+
+    def as_used(self, camera: str, geometry: CameraGeometry) -> CameraGeometry:
+        """With the road's height as it was found, and uncalibrated if it couldn't be right."""
+        troubles = self.summary.get("troubles", ())
+        if any((each["camera"], each["level"]) == (camera, "error") for each in troubles):
+            return geometry.uncalibrated()
+        found = self.summary["cameras"].get(camera, {})
+        return replace(geometry, ground_height_m=found.get("road_z_m", geometry.ground_height_m))
 
     def rows_of(self, camera: int, stamp_ns: int) -> Ints:
         """The rows of one image's boxes."""

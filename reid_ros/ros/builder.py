@@ -6,7 +6,10 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from reid_ros.cameras.message_fields import Message
+import cv2
+
+from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.core.arrays import Pixels
 from reid_ros.core.report import CameraReport
 from reid_ros.fusion.moment import Moment
 from reid_ros.messages.fields import Builder
@@ -14,6 +17,7 @@ from reid_ros.messages.moment import moment_message
 from reid_ros.messages.report import report_message
 
 _CHECK_FIELDS = os.environ.get("ROS_PYTHON_CHECK_FIELDS") == "1"
+_JPEG_QUALITY = 85
 
 
 @cache
@@ -42,3 +46,10 @@ def report_to_message(report: CameraReport, frame: str) -> Message:
 
 def moment_to_message(moment: Moment, frame: str) -> Message:
     return moment_message(RCLPY, moment, frame)
+
+
+def jpeg_message(header: Message, picture: Pixels) -> Message:
+    """`header` may be any object with a stamp and a frame_id."""
+    _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])
+    own = header_message(stamp_ns(header.stamp), header.frame_id)
+    return _new("sensor_msgs/CompressedImage", header=own, format="jpeg", data=RCLPY.sequence(data))

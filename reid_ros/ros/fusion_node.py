@@ -24,6 +24,7 @@ from reid_ros.ros.status import Status, stage_values
 from reid_ros.stage_times import StageTimes
 
 _HEARTBEAT_S = 0.4
+_MAP = "map"
 # Unpacking a larger one would hold the list up.
 _MAX_REPORT_BYTES = 2**20
 
@@ -40,7 +41,7 @@ class FusionNode(ManagedNode):
         self.autostart()
 
     def load(self) -> None:
-        self._sets = None
+        self._sets, self._frame = None, self.options["frame"]
         if self.options["sync"] == "complete_sets":
             self._sets = CompleteSets(self.options["slop_s"], self._on_set)
         models, device = load_models(self.path("models")), choose_device(self.settings.device)
@@ -84,11 +85,8 @@ class FusionNode(ManagedNode):
         try:
             message = self._unpacked(camera, content, now_ns)
             report = report_from_message(message)
-            if report.geometry.calibrated and message.header.frame_id != self.options["frame"]:
-                raise BadReportError(
-                    f"its map frame is '{message.header.frame_id:.80}', "
-                    f"not '{self.options['frame']}'"
-                )
+            if report.geometry.calibrated:
+                self._require_frame(message.header.frame_id)
         except BadReportError as error:
             self._fusion.refuse(camera, str(error), now_ns)
             return
@@ -98,6 +96,12 @@ class FusionNode(ManagedNode):
             self._advance()
         elif self._fusion.admit(report, now_ns):
             self._sets.add(report, message.header)
+
+    def _require_frame(self, frame: str) -> None:
+        if not self.options["frame"] and (frame == _MAP or not self._frame):
+            self._frame = frame
+        if frame != self._frame:
+            raise BadReportError(f"its map frame is '{frame:.80}', not '{self._frame:.80}'")
 
     def _unpacked(self, camera: str, content: bytes, now_ns: int) -> Message:
         if cause := self._fusion.admission.objection(camera, now_ns):
@@ -126,7 +130,7 @@ class FusionNode(ManagedNode):
     def _publish(self, moments: list[Moment]) -> None:
         for moment in moments:
             self._listed_s = time.monotonic()
-            self._publisher.publish(moment_to_message(moment, self.options["frame"]))
+            self._publisher.publish(moment_to_message(moment, self._frame or _MAP))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -22,6 +23,15 @@ def message_class(name: str) -> Any:
     """Of a type such as sensor_msgs/msg/Image. Raises ImportError or AttributeError without it."""
     package, _, leaf = name.rpartition("/")
     return getattr(import_module(package.replace("/", ".")), leaf)
+
+
+@cache
+def is_installed(kind: str) -> bool:
+    try:
+        message_class(kind)
+    except (ImportError, AttributeError):
+        return False
+    return True
 
 
 def topic_types(node: Node) -> dict[str, str]:

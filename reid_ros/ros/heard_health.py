@@ -4,21 +4,33 @@ from collections import defaultdict
 from typing import Any
 
 from reid_ros.cameras.message_fields import Message
+from reid_ros.ros.diagnostics import LASTING, status_of
 from reid_ros.ros.status import STAGE
+from reid_ros.troubles import Persistence, Trouble
 
 
 class HeardHealth:
-    """The latest of each value counts."""
+    """Of the nodes in `namespace`. The latest of each value counts, and each trouble that lasts."""
 
-    def __init__(self) -> None:
-        self._nodes: dict[str, str] = {}
-        self._cameras = defaultdict[str, dict[str, str]](dict)
+    def __init__(self, namespace: str) -> None:
+        self.troubles: dict[tuple[str, str], Trouble] = {}
+        self.started = False
+        """Until it is set, troubles are those of starting up, and don't count."""
+        self._prefix = namespace.rstrip("/") + "/"
+        self._nodes: dict[str, Any] = {}
+        self._cameras = defaultdict[str, dict[str, Any]](dict)
+        self._persistence = defaultdict[str, Persistence](lambda: Persistence(LASTING))
 
     def add(self, diagnostics: Message) -> None:
-        for status in diagnostics.status:
-            own = status.name.endswith(": node")
-            values = self._nodes if own else self._cameras[status.hardware_id]
-            values |= {value.key: value.value for value in status.values}
+        if not (diagnostics.status and diagnostics.status[0].name.startswith(self._prefix)):
+            return
+        statuses = list(map(status_of, diagnostics.status))
+        for status in statuses:
+            (self._cameras[status.camera] if status.camera else self._nodes).update(status.values)
+        if self.started:
+            present = (trouble for status in statuses for trouble in status.troubles())
+            lasting = self._persistence[diagnostics.status[0].name].lasting(present)
+            self.troubles |= {trouble.key: trouble for trouble in lasting}
 
     def details(self) -> dict[str, Any]:
         cameras = {

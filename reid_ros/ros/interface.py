@@ -15,16 +15,24 @@ SYNCHRONIZERS = ("deadline", "complete_sets")
 
 MEANINGS = {name: meaning for name, (_, meaning) in ARGUMENTS.items()} | {
     "topics": "The camera topics to use, as globs joined by commas.",
-    "frame": "The map's frame, in which calibrated reports must be.",
+    "frame": "The map's frame, in which calibrated reports must be. If empty, `map`, or until a "
+    "report is in that, the first one's.",
     "heartbeat": "Whether lists go on between reports. False for a bag at `rate:=auto`.",
 }
 """Of the nodes' own parameters."""
 
 OPTIONS: dict[str, dict[str, Any]] = {
-    "perception": {"cameras": "", "models": "", "topics": "*", "detect": True, "autostart": True},
+    "perception": {
+        "cameras": "",
+        "models": "",
+        "topics": "*",
+        "detect": True,
+        "share_streams": False,
+        "autostart": True,
+    },
     "fusion": {
         "models": "",
-        "frame": "map",
+        "frame": "",
         "sync": "deadline",
         "slop_s": 0.15,
         "heartbeat": True,

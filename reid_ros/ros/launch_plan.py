@@ -57,9 +57,8 @@ def plan(given: Mapping[str, str]) -> list[PlannedNode]:
     values = _checked(given)
     load_models(Path(values["models"]) if values["models"] else None)
     settings = read_settings(Path(values["config"]) if values["config"] else None).dotted()
-    values["frame"] = read_cameras_file(
-        Path(values["cameras"]) if values["cameras"] else None
-    ).frame
+    file = read_cameras_file(Path(values["cameras"]) if values["cameras"] else None)
+    values["frame"] = file.frame if "frame" in file.model_fields_set else ""
     # A bag that waits for the detector would get lists in which no time has passed.
     values["heartbeat"] = not values["bag"] or bool(values["rate"])
     clock = {"use_sim_time": values["use_sim_time"] or bool(values["bag"])}
@@ -149,8 +148,8 @@ def _player(values: Mapping[str, Any], listeners: list[str]) -> PlannedNode:
     from reid_ros.recordings.bag import Bag
 
     bag = Bag(Path(values["bag"]), topics=values["topics"])
-    if "perception" in listeners and not (bag.box_topics or bag.report_topics):
-        bag.require_images()
+    if "perception" in listeners:
+        bag.require_cameras()
     parameters = {
         "bag": values["bag"],
         "topics": values["topics"],

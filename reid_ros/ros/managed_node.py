@@ -57,6 +57,9 @@ class ManagedNode(LifecycleNodeMixin, ConfiguredNode):  # type: ignore[misc]
     def statuses(self) -> list[Status]:
         """The node's own first."""
 
+    def pause(self) -> None:
+        """Called when it stops being active."""
+
     def autostart(self) -> None:
         if self.options["autostart"]:
             self.trigger_configure()
@@ -82,6 +85,8 @@ class ManagedNode(LifecycleNodeMixin, ConfiguredNode):  # type: ignore[misc]
         return TransitionCallbackReturn.SUCCESS
 
     def on_deactivate(self, _: State) -> TransitionCallbackReturn:
+        if self.active:
+            self.pause()
         self.active = False
         self.following.keep(())
         return TransitionCallbackReturn.SUCCESS

@@ -1,13 +1,15 @@
 """Keeps count of what becomes of each camera's frames, and says what is wrong."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from reid_ros.core.report import CameraReport
 from reid_ros.fusion.synchronization.timeline import WILD_NS
 from reid_ros.ros.status import Status, Trend, flow
+from reid_ros.troubles import Level, Trouble
 
 _SILENT_S = 2.0
+_MOST_NOTES = 20
 
 
 @dataclass
@@ -25,8 +27,10 @@ class CameraWatch:
     """Frames `received`, `lost` in DDS, `dropped` for lack of time, `corrupt`, `unstamped`,
     `frozen` at the stamp before, or `astray` from the node's clock; and `reports`, with the sum
     of their `delay_ns`."""
-    corruption: str = ""
-    """Why the latest corrupt frame was."""
+    fault: str = ""
+    """Why its stream gives no pictures, if it has one."""
+    _corruption: str = ""
+    _notes: list[str] = field(default_factory=list)
     _calibration: str = ""
     _gap_s: float = 0.0
     _stamp_ns: int = 0
@@ -48,12 +52,21 @@ class CameraWatch:
             self._astray_s = (stamp_ns - arrival_ns) / 1e9
         self.heard_s, self.heard_ns, self._stamp_ns = now_s, arrival_ns, stamp_ns
 
+    def note(self, text: str) -> None:
+        if text not in self._notes and len(self._notes) < _MOST_NOTES:
+            self._notes.append(text)
+
+    def note_corrupt(self, cause: str, count: int = 1) -> None:
+        self.counts["corrupt"] += count
+        self._corruption = cause
+
     def report(self, report: CameraReport, now_ns: int) -> None:
         self.counts.update(reports=1, delay_ns=now_ns - report.stamp_ns)
         self._calibration = report.geometry.calibration
 
     def status(self, now_s: float, now_ns: int, device: str) -> Status:
         rates, status = self._trend.per_second(self.counts, now_s), Status(self.camera)
+        status.notes += self._notes
         status.values = {
             "topic": self.topic,
             "input_rate_hz": round(rates["received"], 1),
@@ -68,11 +81,11 @@ class CameraWatch:
         elif silent_s > max(_SILENT_S, 3 * self._gap_s):
             status.errors.append(
                 f"Nothing has come on {self.topic} for {silent_s:.0f} s. "
-                "Check the camera, its driver and its link."
+                + (self.fault or "Check the camera, its driver and its link.")
             )
         if rates["corrupt"]:
             problems = status.warnings if rates["reports"] else status.errors
-            problems.append(f"Skipping frames that can't be read: {self.corruption.rstrip('.')}.")
+            problems.append(f"Skipping frames that can't be read: {self._corruption.rstrip('.')}.")
         if rates["dropped"]:
             status.warnings.append(
                 f"Dropping {rates['dropped']:.1f} of {rates['received']:.1f} frames a second, "
@@ -99,14 +112,15 @@ class CameraWatch:
         return status
 
 
-def summary(cameras: list[Status], pattern: str, loading: bool, unused: list[str]) -> Status:
-    """The node's own status. `unused` says why each topic that looks like a camera is none."""
+def summary(cameras: list[Status], pattern: str, loading: bool, skipped: list[Trouble]) -> Status:
+    """The node's own status. `skipped` says why each topic that looks like a camera is none."""
     working = [status for status in cameras if not status.errors]
     status = Status(values={"cameras": len(cameras), "working_cameras": len(working)})
-    (status.warnings if cameras or loading else status.errors).extend(unused)
+    for trouble in skipped:
+        status.add(trouble if cameras or loading else replace(trouble, level=Level.ERROR))
     if loading:
         status.warnings.append("Loading the models. The first time takes a minute or two.")
-    elif not cameras and not unused:
+    elif not cameras and not skipped:
         status.errors.append(
             f"No camera topic matches '{pattern}'. Is a camera running, or with detect:=false a "
             "detector, with the same ROS_DOMAIN_ID?"

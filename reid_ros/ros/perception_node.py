@@ -3,22 +3,15 @@
 import secrets
 import time
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 
 from reid_ros.cameras.cameras_file import read_cameras_file
+from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.frame import frame_of
 from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.cameras.routing import Routes, route
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import (
-    BOXES,
-    CAMERA_INFO,
-    box_topics,
-    camera_name,
-    image_topics,
-    is_video_format,
-    unused_topics,
-)
+from reid_ros.cameras.video_topic import ImageReader
 from reid_ros.core.limits import MAX_CAMERAS
 from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
@@ -27,13 +20,15 @@ from reid_ros.models.runtime import choose_device
 from reid_ros.perception.live_perception import LivePerception
 from reid_ros.perception.reporter import Reporter
 from reid_ros.ros.builder import report_to_message
-from reid_ros.ros.graph import message_class, topic_types
+from reid_ros.ros.graph import is_installed, message_class, topic_types
 from reid_ros.ros.interface import REPORT
 from reid_ros.ros.managed_node import ManagedNode
 from reid_ros.ros.perception_health import CameraWatch, summary
 from reid_ros.ros.spin import spin
 from reid_ros.ros.status import Status, stage_values
+from reid_ros.ros.stream_cameras import StreamCameras, stream_urls
 from reid_ros.ros.transport import receive_large_messages
+from reid_ros.troubles import Trouble
 
 # Long enough to find that there are only boxes, which need no networks.
 _LOOK_AROUND_S = 1.0
@@ -54,11 +49,20 @@ class PerceptionNode(ManagedNode):
         self._boxes = Reporter(self.settings.perception, run_id=secrets.randbits(63))
         self._logs: dict[str, CameraWatch] = {}
         self._reports: dict[str, Any] = {}
-        self._videos: set[str] = set()
-        self._unused: list[str] = []
+        self._readers: dict[str, ImageReader] = {}
+        self._routes = Routes()
+        # A bag that is played stands in for its site's streams.
+        live = self.options["detect"] and not self.get_parameter("use_sim_time").value
+        self._urls = stream_urls(self._site.file, self.options["topics"]) if live else {}
+        shared = self.options["share_streams"]
+        self._streams = StreamCameras(self, self._urls, self._on_image, shared)
         self._loaded_s = time.monotonic()
 
+    def pause(self) -> None:
+        self._streams.stop()
+
     def unload(self) -> None:
+        self._streams.close()
         self._images.close()
         for publisher in self._reports.values():
             self.destroy_publisher(publisher)
@@ -70,93 +74,95 @@ class PerceptionNode(ManagedNode):
             self._boxes.retune(self.settings.perception)
 
     def discover(self) -> None:
-        types = topic_types(self)
-        cameras = self._cameras(types)
+        types, detect = topic_types(self), self.options["detect"]
+        routes = self._routes = route(
+            types, self.options["topics"], detect, streams=self._urls, installed=is_installed
+        )
+        known_first = sorted(routes.perceived.items(), key=lambda pair: pair[0] not in self._logs)
+        cameras = dict(known_first[:MAX_CAMERAS])
+        waited = detect and time.monotonic() - self._loaded_s > _LOOK_AROUND_S
+        if routes.pictures or self._urls or (waited and not routes.boxes):
+            self._images.start()
         # Calibration comes first, since the executor serves subscriptions in this order.
-        readers = {
-            topic: self._site.readers[kind]
-            for topic, kind in types.items()
-            if kind in self._site.readers and (kind != CAMERA_INFO or camera_name(topic) in cameras)
-        }
-        for topic, reader in readers.items():
-            self.following.follow(topic, types[topic], reader, depth=100)
+        readers = self._geometry_readers = self._site.readers(routes, types)
+        for topic in readers:
+            self.following.follow(topic, types[topic], self._on_geometry, depth=100)
         self.following.keep([*readers, *cameras.values()])
+        self._readers = {t: self._readers.get(t) or ImageReader() for t in routes.pictures.values()}
         ready = self._images.ready()
         for camera, topic in cameras.items():
-            if types[topic] == BOXES or ready:
-                take = self._on_boxes if types[topic] == BOXES else self._on_image
+            if camera in routes.boxes or ready:
+                take = self._on_boxes if camera in routes.boxes else self._on_message
                 self._welcome(camera, topic)
                 self.following.follow(topic, types[topic], partial(take, camera), _DEPTH)
+        if ready:
+            self._streams.start()
+            for camera, stream in self._streams.streams.items():
+                self._welcome(camera, stream.address).fault = stream.fault
         for camera, log in list(self._logs.items()):
-            log.published = camera in cameras
-            gone = not log.published and time.monotonic() - log.heard_s > _FORGET_S
-            if gone or (not log.published and log.topic in self._videos):
+            log.published = camera in cameras or camera in self._urls
+            if not log.published and time.monotonic() - log.heard_s > _FORGET_S:
                 del self._logs[camera]
                 self.destroy_publisher(self._reports.pop(camera))
 
     def statuses(self) -> list[Status]:
-        cameras, advice = [], self._images.warnings()
+        cameras = {}
         for camera, log in sorted(self._logs.items()):
             log.counts["dropped"] = self._images.dropped(camera)
-            corrupt, cause = self._images.corrupt(camera)
-            if corrupt:
-                log.counts["corrupt"], log.corruption = corrupt, cause
-            status = log.status(time.monotonic(), self.now_ns(), self._images.device)
-            if lack := self._site.faults.get(camera):
-                status.warnings.append(f"It counts as uncalibrated: {lack}")
-            status.warnings += [advice[camera]] if camera in advice else []
-            cameras.append(status)
-        node = summary(cameras, self.options["topics"], self._images.loading, self._unused)
+            undecoded, cause = self._images.corrupt(camera)
+            if undecoded > log.counts["undecoded"]:
+                log.note_corrupt(cause, undecoded - log.counts["undecoded"])
+                log.counts["undecoded"] = undecoded
+            cameras[camera] = log.status(time.monotonic(), self.now_ns(), self._images.device)
+        advice = [Trouble(text, camera) for camera, text in self._images.warnings().items()]
+        for trouble in (*self._site.troubles(), *advice):
+            if trouble.camera in cameras:
+                cameras[trouble.camera].add(trouble)
+        pattern, loading = self.options["topics"], self._images.loading
+        node = summary(list(cameras.values()), pattern, loading, self._routes.skipped)
         try:
             self._site.require_known(list(self._logs))
         except InputError as error:
             node.warnings.append(f"Check {error}")
         node.values["device"] = self._images.device
         node.values |= stage_values(self._images.times, self._images.images)
-        return [node, *cameras]
+        return [node, *cameras.values()]
 
-    def _cameras(self, types: dict[str, str]) -> dict[str, str]:
-        """Each one's topic. One that has images and boxes is taken by its images."""
-        pattern, detect = self.options["topics"], self.options["detect"]
-        self._videos &= types.keys()
-        images = image_topics(types, pattern, self._videos) if detect else {}
-        self._unused = list(unused_topics(types, pattern, self._videos).values()) if detect else []
-        boxes = {c: topic for c, topic in box_topics(types, pattern).items() if c not in images}
-        if images or (detect and not boxes and time.monotonic() - self._loaded_s > _LOOK_AROUND_S):
-            self._images.start()
-        if boxes and not find_spec("vision_msgs"):
-            self._unused.append(f"{min(boxes.values())} needs the ROS package vision_msgs.")
-            boxes = {}
-        cameras = sorted((boxes | images).items(), key=lambda pair: pair[0] not in self._logs)
-        if len(cameras) > MAX_CAMERAS:
-            self._unused.append(f"Only {MAX_CAMERAS} cameras are used. Choose them with topics.")
-        return dict(cameras[:MAX_CAMERAS])
-
-    def _welcome(self, camera: str, topic: str) -> None:
+    def _welcome(self, camera: str, topic: str) -> CameraWatch:
         if camera not in self._logs:
             self.get_logger().info(f"Camera {camera}: {topic}")
             kind = message_class(REPORT.kind)
             self._reports[camera] = self.create_publisher(kind, REPORT.of(camera), 10)
             self._logs[camera] = CameraWatch(camera, topic, time.monotonic(), self.now_ns())
         self._logs[camera].topic = topic
+        return self._logs[camera]
+
+    def _on_geometry(self, topic: str, message: Message) -> None:
+        # A fix's vehicle may become known only after the subscription was made.
+        self._geometry_readers[topic](message)
+
+    def _on_message(self, camera: str, topic: str, message: Message) -> None:
+        try:
+            images = self._readers[topic].images(message)
+        except CorruptImageError as error:
+            self._logs[camera].receive(self.now_ns(), self.now_ns(), time.monotonic())
+            self._logs[camera].note_corrupt(str(error))
+        else:
+            for image in images:
+                self._on_image(camera, topic, image)
 
     def _on_image(self, camera: str, topic: str, image: Message) -> None:
-        if is_video_format(getattr(image, "format", "")):
-            self._videos.add(topic)
-        else:
-            self._images.offer(frame_of(topic, image, self._arrival_ns(camera, image), self._site))
+        self._images.offer(frame_of(topic, image, self._arrival_ns(camera, image), self._site))
 
     def _on_boxes(self, camera: str, topic: str, message: Message) -> None:
         # It brings the readers of files along, which a node without boxes can do without.
         from reid_ros.recordings.vision_boxes import box_frame_of
 
+        log, arrival_ns = self._logs[camera], self._arrival_ns(camera, message)
         try:
-            seen = box_frame_of(
-                camera, topic, message, self._arrival_ns(camera, message), self._site
-            )
+            seen = box_frame_of(camera, topic, message, arrival_ns, self._site, log.note)
         except InputError as error:
-            self._logs[camera].counts["corrupt"] += 1
-            self._logs[camera].corruption = str(error)
+            log.note_corrupt(str(error))
         else:
             self._publish(self._boxes.report(camera, seen.stamp_ns, seen.geometry, seen.detections))
 
@@ -166,12 +172,15 @@ class PerceptionNode(ManagedNode):
         return now_ns
 
     def _on_loss(self, topic: str, count: int) -> None:
+        if topic in self._readers:
+            self._readers[topic].lost()
         for log in self._logs.values():
             log.counts["lost"] += count * (log.topic == topic)
 
     def _publish(self, report: CameraReport) -> None:
         if self.active and (log := self._logs.get(report.camera)):
-            self._reports[report.camera].publish(report_to_message(report, self._site.file.frame))
+            message = report_to_message(report, self._site.extrinsics.frame)
+            self._reports[report.camera].publish(message)
             log.report(report, self.now_ns())
 
 

@@ -1,25 +1,18 @@
 """The viewer node's pictures."""
 
-from array import array
 from collections.abc import Collection, Mapping
-
-import cv2
-from sensor_msgs.msg import CompressedImage
-from std_msgs.msg import Header
 
 from reid_ros.cameras.decoding import CorruptImageError, decode_image
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.message_fields import Message
-from reid_ros.core.arrays import Pixels
 from reid_ros.drawing.annotation import annotated
 from reid_ros.drawing.held_images import HeldImages
 from reid_ros.drawing.image_boxes import ImageBoxes
 from reid_ros.drawing.mosaic import Mosaic
-from reid_ros.ros.builder import header_message
+from reid_ros.ros.builder import header_message, jpeg_message
 from reid_ros.ros.outlets import Outlets
 
 MOSAIC = "annotated/compressed"
-_QUALITY = 85
 
 
 class PictureView:
@@ -56,7 +49,7 @@ class PictureView:
                 changed = True
         if changed and self._held and self._outlets.wanted(MOSAIC):
             whole = self._mosaic.picture(sorted(self._held), live)
-            self._outlets.publish(MOSAIC, _jpeg_message(header_message(stamp_ns, ""), whole))
+            self._outlets.publish(MOSAIC, jpeg_message(header_message(stamp_ns, ""), whole))
 
     def _draw(self, camera: str, image: Message, boxes: ImageBoxes) -> None:
         try:
@@ -69,9 +62,4 @@ class PictureView:
             self._mosaic.put(camera, picture, boxes.seen, ignored)
         if self._outlets.wanted(topic := f"{camera}/{MOSAIC}"):
             drawn = annotated(picture, boxes.seen, ignored)
-            self._outlets.publish(topic, _jpeg_message(image.header, drawn))
-
-
-def _jpeg_message(header: Header, picture: Pixels) -> Message:
-    _, data = cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, _QUALITY])
-    return CompressedImage(header=header, format="jpeg", data=array("B", data.tobytes()))
+            self._outlets.publish(topic, jpeg_message(image.header, drawn))

@@ -10,12 +10,13 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rosgraph_msgs.msg import Clock
 
 from reid_ros.cameras.message_fields import Message
-from reid_ros.cameras.topics import REPORTS, box_topics
+from reid_ros.cameras.routing import route
+from reid_ros.cameras.topics import REPORTS
 from reid_ros.errors import InputError
 from reid_ros.progress import progress_bar
 from reid_ros.recordings.bag import Bag
 from reid_ros.ros.builder import time_message
-from reid_ros.ros.graph import message_class, qos_of
+from reid_ros.ros.graph import is_installed, message_class, qos_of
 from reid_ros.ros.interface import LIST, REPORT
 from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.spin import spin
@@ -37,18 +38,19 @@ class PlayerNode(ConfiguredNode):
         defaults = {"bag": "", "topics": "*", "detect": True, "rate": 1.0, "loop": False}
         super().__init__("player", defaults | {"paced": False, "listeners": ""} | options)
         self._bag = bag = Bag(Path(self.options["bag"]), topics=self.options["topics"])
+        pattern, detect = self.options["topics"], self.options["detect"]
+        self._routes = route(bag.types, pattern, detect, bag.report_topics, installed=is_installed)
         self._listeners = set(self.options["listeners"].split(",")) - {""}
         self._events = SingleThreadedExecutor()
         self._events.add_node(self)
         self._time = self.create_publisher(Clock, "/clock", 10)
         self._outputs: dict[str, Any] = {}
         for topic, kind in bag.types.items():
-            if topic != "/clock" and not self._made_anew(topic, kind):
-                try:
-                    publisher = self.create_publisher(message_class(kind), topic, qos_of(topic, 10))
-                    self._outputs[topic] = publisher
-                except (ImportError, AttributeError):
-                    self.get_logger().warning(f"Skipping {topic}: {kind} is not installed.")
+            if not is_installed(kind):
+                self.get_logger().warning(f"Skipping {topic}: {kind} is not installed.")
+            elif topic != "/clock" and not self._made_anew(topic, kind):
+                qos = qos_of(topic, 10)
+                self._outputs[topic] = self.create_publisher(message_class(kind), topic, qos)
         self._report_topics = {topic: REPORT.of(name) for name, topic in self._cameras().items()}
         self._answered = False
         for topic in self._report_topics.values():
@@ -75,21 +77,18 @@ class PlayerNode(ConfiguredNode):
         """The topics that this launch's perception node will take."""
         if "perception" not in self._listeners:
             return {}
-        cameras = box_topics(self._bag.types, self.options["topics"])
-        if cameras and not cameras.values() & self._outputs.keys():
-            cameras = {}
-        cameras |= self._bag.cameras if self.options["detect"] else {}
-        if not (cameras or self._bag.report_topics):
+        if not (self._routes.perceived or self._routes.reports):
+            causes = "".join(f" {trouble}" for trouble in self._routes.skipped)
             raise InputError(
                 f"{self._bag.name} has nothing for perception: no images, or detect is false, and "
-                "no vision_msgs boxes, or that package is not installed."
+                f"no vision_msgs boxes.{causes}"
             )
-        return cameras
+        return self._routes.perceived
 
     def _made_anew(self, topic: str, kind: str) -> bool:
         """Whether a node of this launch publishes what the bag recorded from an earlier one."""
         if kind == REPORTS:
-            return "perception" in self._listeners and topic not in self._bag.report_topics.values()
+            return "perception" in self._listeners and topic not in self._routes.reports.values()
         return kind == LIST.kind and "fusion" in self._listeners
 
     def _wait_for_listeners(self) -> None:

@@ -10,6 +10,7 @@ from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.result_folder import BAG, BAG_FILES, require_free
 from reid_ros.recordings.results import ResultWriter
+from reid_ros.recordings.summary import trouble_fields
 from reid_ros.ros.graph import message_class
 from reid_ros.ros.heard_health import HeardHealth
 from reid_ros.ros.interface import DIAGNOSTICS, LIST, REPORT
@@ -20,7 +21,7 @@ from reid_ros.ros.spin import spin
 class RecorderNode(ConfiguredNode):
     """With the `bag` that is played, the run is complete only once the clock has passed its end.
 
-    With `reports`, it also keeps the reports on that bag's cameras, and what the nodes say.
+    With `reports`, it also keeps the reports on that bag's cameras.
     """
 
     def __init__(self) -> None:
@@ -31,19 +32,21 @@ class RecorderNode(ConfiguredNode):
         recording = Bag(played) if played else None
         self._end_ns = recording.span_ns()[1] if recording else 0
         origin = read_cameras_file(self.path("cameras")).origin
-        self._writer, self._health = ResultWriter(folder, extras, origin), HeardHealth()
+        self._writer = ResultWriter(folder, extras, origin)
+        self._health = HeardHealth(self.get_namespace())
         self._bag = ResultBag(folder / BAG, "map") if extras else None
         if recording and extras:
             for topic in map(REPORT.of, recording.cameras):
                 self.create_subscription(message_class(REPORT.kind), topic, self._on_report, 100)
-            kind = message_class(DIAGNOSTICS.kind)
-            self.create_subscription(kind, DIAGNOSTICS.name, self._health.add, 10)
+        kind = message_class(DIAGNOSTICS.kind)
+        self.create_subscription(kind, DIAGNOSTICS.name, self._health.add, 10)
         self.create_subscription(message_class(LIST.kind), LIST.name, self._on_list, 100)
 
     def destroy_node(self) -> None:
         if self._bag:
             self._bag.close()
-        self._writer.close(self.now_ns() >= self._end_ns, self._health.details())
+        details = self._health.details() | trouble_fields(self._health.troubles.values())
+        self._writer.close(self.now_ns() >= self._end_ns, details)
         super().destroy_node()
 
     def _on_report(self, message: Message) -> None:
@@ -57,6 +60,7 @@ class RecorderNode(ConfiguredNode):
 
     def _on_list(self, message: Message) -> None:
         moment = moment_from_message(message)
+        self._health.started |= bool(moment.cameras)
         self._writer.write(moment)
         if self._bag:
             self._bag.write(moment)

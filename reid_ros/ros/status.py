@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from reid_ros.stage_times import StageTimes
+from reid_ros.troubles import Level, Trouble
 
 STAGE = "ms_per_image."
 _SAMPLES = 6
@@ -18,7 +19,18 @@ class Status:
     """Empty for the node itself."""
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     values: dict[str, object] = field(default_factory=dict)
+
+    def add(self, trouble: Trouble) -> None:
+        self._texts()[trouble.level].append(trouble.text)
+
+    def troubles(self) -> list[Trouble]:
+        levels = self._texts().items()
+        return [Trouble(text, self.camera, level) for level, texts in levels for text in texts]
+
+    def _texts(self) -> dict[Level, list[str]]:
+        return {Level.ERROR: self.errors, Level.WARNING: self.warnings, Level.NOTE: self.notes}
 
 
 class Trend:

@@ -1,16 +1,21 @@
 """The viewer node: markers, annotated pictures and vision_msgs, each only while someone listens."""
 
+from contextlib import suppress
+
 from rclpy.clock import Clock, ClockType
 
 from reid_ros.cameras.cameras_file import read_cameras_file
+from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.message_fields import Message, stamp_ns
+from reid_ros.cameras.routing import route
 from reid_ros.cameras.site import Site
-from reid_ros.cameras.topics import BOXES, COMPRESSED_IMAGE, REPORTS, camera_name, image_topics
+from reid_ros.cameras.topics import BOXES, COMPRESSED_IMAGE, REPORTS, camera_name
+from reid_ros.cameras.video_topic import ImageReader
 from reid_ros.drawing.image_boxes import BoxSorter
 from reid_ros.fusion.moment import Moment
 from reid_ros.messages.moment import moment_from_message
 from reid_ros.ros import vision_message as vision
-from reid_ros.ros.graph import Subscriptions, every, report_cameras, topic_types
+from reid_ros.ros.graph import Subscriptions, every, is_installed, report_cameras, topic_types
 from reid_ros.ros.marker_view import MarkerView
 from reid_ros.ros.outlets import Outlets
 from reid_ros.ros.parameters import ConfiguredNode
@@ -26,7 +31,8 @@ class ViewerNode(ConfiguredNode):
         super().__init__("viewer", {"cameras": "", "topics": "*"})
         site = Site(read_cameras_file(self.path("cameras")))
         known = {camera: site.geometry(camera, 0) for camera in site.file.cameras}
-        self._outlets, self._following = Outlets(self), Subscriptions(self)
+        self._outlets, self._following = Outlets(self), Subscriptions(self, self._on_loss)
+        self._readers: dict[str, ImageReader] = {}
         self._markers, self._pictures = MarkerView(self, known), PictureView(self._outlets, known)
         self._sorter = BoxSorter()
         self._moment: Moment | None = None
@@ -42,7 +48,7 @@ class ViewerNode(ConfiguredNode):
     def _discover(self) -> None:
         prefix = self.get_namespace().rstrip("/") + "/"
         types = topic_types(self)
-        images = image_topics(types, self.options["topics"])
+        images = route(types, self.options["topics"], installed=is_installed).pictures
         reports = {camera: topic for topic, camera in report_cameras(self, types).items()}
         offered = {_MARKERS: "visualization_msgs/msg/MarkerArray", MOSAIC: COMPRESSED_IMAGE}
         offered |= {f"{camera}/{MOSAIC}": COMPRESSED_IMAGE for camera in images}
@@ -55,6 +61,7 @@ class ViewerNode(ConfiguredNode):
         watched = [camera for camera in images if wanted(MOSAIC) or wanted(f"{camera}/{MOSAIC}")]
         self._pictures.watch(watched)
         inputs = {images[camera]: self._on_image for camera in watched}
+        self._readers = {topic: self._readers.get(topic) or ImageReader() for topic in inputs}
         for camera, topic in reports.items():
             if wanted(_MARKERS) or camera in watched or wanted(f"{camera}/{_VISION_2D}"):
                 inputs[topic] = self._on_report
@@ -68,9 +75,15 @@ class ViewerNode(ConfiguredNode):
         elif self._drawing.is_canceled():
             self._drawing.reset()
 
-    def _on_image(self, topic: str, image: Message, /) -> None:
-        stamp = stamp_ns(image.header.stamp) or self.now_ns()
-        self._pictures.add_image(camera_name(topic), stamp, image)
+    def _on_image(self, topic: str, message: Message, /) -> None:
+        with suppress(CorruptImageError):  # Perception warns of it.
+            for image in self._readers[topic].images(message):
+                stamp = stamp_ns(image.header.stamp) or self.now_ns()
+                self._pictures.add_image(camera_name(topic), stamp, image)
+
+    def _on_loss(self, topic: str, count: int) -> None:
+        if topic in self._readers:
+            self._readers[topic].lost()
 
     def _on_report(self, topic: str, report: Message, /) -> None:
         self._sorter.note_report(report.camera, stamp_ns(report.header.stamp))

@@ -15,6 +15,7 @@ from reid_ros.cameras.site import Site
 from reid_ros.core.arrays import Bools, Floats, Ints
 from reid_ros.errors import InputError
 from reid_ros.perception.panorama import looks_down
+from reid_ros.recordings.excerpt import Excerpt
 from reid_ros.recordings.sources import open_source
 from training.adapt.settings import AdaptSettings
 from training.data.records import codes
@@ -66,7 +67,7 @@ def fingerprint(frames: Iterable[Frame]) -> str:
 
 def _frames(settings: AdaptSettings) -> Iterator[Frame]:
     site = Site(read_cameras_file(settings.cameras))
-    source = open_source(list(settings.sources), site, rate_hz=settings.rate_hz)
+    source = open_source(list(settings.sources), site, excerpt=Excerpt(rate_hz=settings.rate_hz))
     if not source.has_pictures:
         raise InputError("adapting needs pictures: a bag with images, videos or picture folders.")
     return (frame for frame in source.frames if isinstance(frame, Frame))

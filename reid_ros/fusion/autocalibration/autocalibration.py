@@ -13,6 +13,7 @@ from reid_ros.fusion.ground import Ground
 from reid_ros.fusion.tracking.measurements import Source
 from reid_ros.fusion.tracking.outcome import Outcome
 from reid_ros.fusion.tracking.tracker import SitePrior
+from reid_ros.plausibility.plausibility import Plausibility
 
 
 class AutoCalibration:
@@ -20,6 +21,7 @@ class AutoCalibration:
 
     def __init__(self, places: bool) -> None:
         self.placement = Placement()
+        self.plausibility = Plausibility(lambda name: self.refinement.agrees(name))
         self._places, self._now_s = places, 0.0
         self._start_map()
 
@@ -42,13 +44,15 @@ class AutoCalibration:
         self.refinement.remove(name)
         self._reorientation.remove(name)
         self.clocks.remove(name)
+        self.plausibility.forget(name)
 
     def placed(self, reports: list[CameraReport]) -> tuple[list[CameraReport], bool]:
         """The reports with their best known geometry, and whether the map has just changed."""
         for name in self.refinement.barred():
             if self.placement.unlearn(name):
                 self.refinement.remove(name)
-        reports, remapped = self.placement.placed(reports)
+        reports = self.plausibility.screened(reports)
+        reports, remapped = self.placement.placed(reports, self.plausibility.withheld())
         if remapped:
             self._start_map()
         return self._reorientation.turned(reports), remapped

@@ -4,7 +4,6 @@ Each is laid onto the vehicles that placed cameras follow. If there is no calibr
 first takes its own rough calibration for the map, and positions are then for fusion's use only.
 """
 
-import logging
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -33,7 +32,6 @@ _MOVING = 0.25
 _SILENT_REPORTS = 200
 Likenesses = Callable[[Ints, Ints], Floats]
 """The Siamese scores of pairs of a box and a track's row."""
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -62,10 +60,17 @@ class Placement:
         """Whether positions are in a map that was made up."""
         self._since_calibrated = _SILENT_REPORTS
         self._notes: dict[str, _Notes] = {}
+        self._shunned: set[str] = set()
         self._attempted_s = 0.0
 
-    def placed(self, reports: list[CameraReport]) -> tuple[list[CameraReport], bool]:
-        """The reports with what has been learnt, and whether a real map has just replaced ours."""
+    def placed(
+        self, reports: list[CameraReport], shunned: set[str]
+    ) -> tuple[list[CameraReport], bool]:
+        """The reports with what has been learnt, and whether a real map has just replaced ours.
+
+        The `shunned` cameras get no place.
+        """
+        self._shunned = shunned
         given_map = [r.geometry for r in reports if r.geometry.calibrated]
         self._since_calibrated = 0 if given_map else self._since_calibrated + len(reports)
         # A vehicle will drive off again, so it doesn't take from the poles what they have learnt.
@@ -74,11 +79,11 @@ class Placement:
         placed = []
         for report in reports:
             given, learnt = report.geometry, self._learnt.get(report.camera)
-            if self.own_map and given.calibrated:
-                report = replace(report, geometry=replace(given, pose=None, homography=None))
-            if given.calibrated or given.carrier:
+            if not self._wants_place(report):
                 self._learnt.pop(report.camera, None)
                 self._notes.pop(report.camera, None)
+                if self.own_map:
+                    report = replace(report, geometry=given.uncalibrated())
             elif learnt:
                 learnt = learnt.resized(given.width, given.height)
                 report = replace(
@@ -110,11 +115,15 @@ class Placement:
 
     def watch(self, outcome: Outcome, likenesses: Likenesses, now_s: float) -> None:
         for index, source in enumerate(outcome.seen.sources):
-            if not (source.report.geometry.calibrated or source.report.geometry.carrier):
+            if self._wants_place(source.report):
                 self._note(outcome, index, likenesses, now_s)
         if self._notes and abs(now_s - self._attempted_s) >= _ATTEMPT_S / len(self._notes):
             self._attempted_s = now_s
             self._attempt()
+
+    def _wants_place(self, report: CameraReport) -> bool:
+        geometry = report.geometry
+        return not (geometry.calibrated or geometry.carrier or report.camera in self._shunned)
 
     def _note(self, outcome: Outcome, index: int, likenesses: Likenesses, now_s: float) -> None:
         report, first = outcome.seen.sources[index].report, outcome.seen.bounds[index]
@@ -178,7 +187,6 @@ class Placement:
             register(seen[below_horizon], places[below_horizon]) if below_horizon.any() else None
         )
         if homography is not None:
-            _log.info("%s: learnt how its view lies to the others'.", name)
             on_ground = lowered(homography, *notes.size, MIDDLE_HEIGHT_M)
             self._learnt[name] = CameraGeometry(*notes.size, homography=on_ground)
             del self._notes[name]

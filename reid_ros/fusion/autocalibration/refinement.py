@@ -1,6 +1,5 @@
 """Refines every placed camera's extrinsics and clock, from the road users that several see."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -24,12 +23,13 @@ _STANDING_PER_S = 0.06
 # A camera in doubt learns from less likely matches too, or it would never find its way back.
 _MATCHED, _MATCHED_IN_DOUBT, _NEAR_CHI2 = 0.75, 0.1, 5.0
 _LATELY_BOXES, _AGREEMENT_BOXES = 14.0, 40.0
-_FAIR_AGREEMENT = 0.6
+FAIR_AGREEMENT = 0.6
+"""Where a camera starts, and stays while no other sees what it sees."""
+_GOOD_AGREEMENT = 0.7
 # Below the first, a camera's search would only chase chance. Below the second, it is barred.
 _SEARCHING_AGREEMENT, _HOPELESS_AGREEMENT = 0.5, 0.4
 _BARRED_DOUBT = 0.1
 _SETTLED_M = 0.05
-_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class _Camera:
     warp: Warp
     knocked_deg: float = 0.0
     age_s: float = 0.0
-    agreement: float = _FAIR_AGREEMENT
-    lately: float = _FAIR_AGREEMENT
+    agreement: float = FAIR_AGREEMENT
+    lately: float = FAIR_AGREEMENT
     """The same over fewer boxes."""
     barred: bool = False
     waiting: tuple[Outcome, int] | None = None
@@ -69,7 +69,7 @@ class _Camera:
     @property
     def doubt(self) -> float:
         """A barred camera's matches are mostly chance, and it must not chase them far."""
-        return min(max(1 - self.lately / _FAIR_AGREEMENT, 0), _BARRED_DOUBT if self.barred else 1)
+        return min(max(1 - self.lately / FAIR_AGREEMENT, 0), _BARRED_DOUBT if self.barred else 1)
 
 
 class Refinement:
@@ -98,6 +98,9 @@ class Refinement:
                 camera.knocked_deg,
             )
         return dict(sorted(found.items()))
+
+    def agrees(self, name: str) -> bool:
+        return name in self._cameras and self._cameras[name].agreement > _GOOD_AGREEMENT
 
     def barred(self) -> list[str]:
         return [name for name, camera in self._cameras.items() if camera.barred]
@@ -145,7 +148,7 @@ class Refinement:
                 )
             )
             self._corrections = table = uncorrected(count)
-            table["agreement"] = _FAIR_AGREEMENT
+            table["agreement"] = FAIR_AGREEMENT
             for index, (name, camera) in enumerate(self._cameras.items()):
                 own, warp = columns_of(index), camera.warp
                 offsets = self._offsets.values[own], self._offsets.covariance[own, own]
@@ -187,8 +190,8 @@ class Refinement:
         searching = np.array([camera.searching for camera in cameras])[owners] & (chi2 < _NEAR_CHI2)
         matched = seen.probabilities > np.where(searching, _MATCHED_IN_DOUBT, _MATCHED)
         good, bad = (np.bincount(owners, weights * kind, len(cameras)) for kind in kinds)
-        for index, (name, camera) in enumerate(self._cameras.items()):
-            _note_agreement(name, camera, good[index], bad[index])
+        for index, camera in enumerate(cameras):
+            _note_agreement(camera, good[index], bad[index])
             if camera.agreement < _HOPELESS_AGREEMENT:
                 # What it has learnt is chance too, and would be wrong once the camera is mended.
                 offsets.start(index, moving=camera.kind[0])
@@ -238,14 +241,8 @@ class Refinement:
         return camera
 
 
-def _note_agreement(name: str, camera: _Camera, good: float, bad: float) -> None:
+def _note_agreement(camera: _Camera, good: float, bad: float) -> None:
     count = good + bad
     camera.lately += float((good - count * camera.lately) / (count + _LATELY_BOXES))
     camera.agreement += float((good - count * camera.agreement) / (count + _AGREEMENT_BOXES))
-    if camera.agreement < _HOPELESS_AGREEMENT and not camera.barred:
-        _log.warning(
-            "%s: its vehicles don't match the other cameras', so they are listed unmerged until "
-            "they do. Check its clock and its pose.",
-            name,
-        )
-    camera.barred = camera.agreement < (_FAIR_AGREEMENT if camera.barred else _HOPELESS_AGREEMENT)
+    camera.barred = camera.agreement < (FAIR_AGREEMENT if camera.barred else _HOPELESS_AGREEMENT)

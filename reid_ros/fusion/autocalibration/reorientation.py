@@ -4,7 +4,6 @@ Each of its boxes votes, with each road user that the other cameras see at the s
 for the pan and the tilt that would lay one onto the other. A knock gives one sharp peak.
 """
 
-import logging
 from collections import deque
 from dataclasses import dataclass, field, replace
 
@@ -23,7 +22,6 @@ _MAX_BOXES = 12
 _SIZE_RATIO = 1.35
 _MOST_RAD, _LEAST_RAD, _PEAK_RAD = np.radians([15, 1.2, 0.8])
 _MIN_BOXES, _MIN_ROAD_USERS, _EXPLAINED, _CLEAR_LEAD = 12, 3, 0.65, 2.0
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -100,16 +98,7 @@ class Reorientation:
         camera.turn, camera.cached = total.as_matrix(), None
         for each in self._cameras.values():
             each.samples.clear()
-        degrees = float(np.degrees(total.magnitude()))
-        _log.warning("%s: %s", name, knocked(degrees))
-        return degrees
-
-
-def knocked(degrees: float) -> str:
-    return (
-        f"it points {degrees:.1f} degrees away from its calibration, which fusion now allows for. "
-        "Has it been knocked? Calibrate it again."
-    )
+        return float(np.degrees(total.magnitude()))
 
 
 def _votes(

@@ -1,6 +1,5 @@
 """Decides which reports fusion takes in, and keeps count for each camera."""
 
-import logging
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,7 +8,7 @@ from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.topics import matches
 from reid_ros.core.limits import MAX_CAMERAS
 from reid_ros.core.report import CameraReport
-from reid_ros.fusion.synchronization.plausibility import implausibility
+from reid_ros.fusion.synchronization.validity import invalidity
 from reid_ros.settings import FusionSettings
 
 OTHERS = "other cameras"
@@ -19,7 +18,6 @@ _REMEMBERED_NS = 600 * 10**9
 _BURST_S = 2.0
 _BOXES_PER_REPORT = 100
 _FLOOD = "it sends more than fusion.max_rate_hz allows"
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -43,7 +41,7 @@ class Sender:
 
 
 class Admission:
-    """`misfit` says what else is wrong with a plausible report, if anything is."""
+    """`misfit` says what else is wrong with a valid report, if anything is."""
 
     def __init__(
         self, settings: FusionSettings, misfit: Callable[[CameraReport], str | None] | None = None
@@ -68,7 +66,7 @@ class Admission:
         """Why the report must be refused, if it must."""
         return (
             self.objection(report.camera, arrival_ns)
-            or implausibility(report)
+            or invalidity(report)
             or (self._misfit(report) if self._misfit else None)
         )
 
@@ -89,8 +87,6 @@ class Admission:
         if camera not in self.senders and len(self.senders) - self._admitted() >= MAX_CAMERAS:
             camera = OTHERS
         sender = self.senders.setdefault(camera, Sender(arrival_ns))
-        if not sender.refusal:
-            _log.warning("%.80s: refusing a report, since %s.", camera, cause)
         self._hear(sender, arrival_ns, cost=0 if cause == _FLOOD else 1)
         sender.refusal = cause
         sender.counts["refused"] += 1

@@ -1,6 +1,5 @@
 """Puts reports on one time axis, whatever their cameras' clocks say."""
 
-import logging
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -18,7 +17,6 @@ _REWOUND_NS = 1_000_000_000
 _IN_FLIGHT = 2
 # Nothing is remembered for longer.
 _SKIPPED_NS = 3600 * 10**9
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -121,14 +119,5 @@ class Timeline:
         if wild:
             self.wild_by_s[camera] = (usual - clock.delay_ns) / 1e9
             self.wild_stamps[camera] += 1
-            if self.wild_stamps[camera] == 1:
-                _log.warning("%s: %s", camera, wild_clock(self.wild_by_s[camera]))
         clock.counted_ns = arrival_ns - (usual if wild else clock.delay_ns)
         return clock.counted_ns
-
-
-def wild_clock(by_s: float) -> str:
-    return (
-        f"its stamps are {round(by_s, 1):+.10g} s from the other cameras', so its reports count at "
-        "their arrival. Synchronize its clock."
-    )

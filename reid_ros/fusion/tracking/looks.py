@@ -1,6 +1,5 @@
 """What tracklets and tracks look like, and what that says about each candidate pair."""
 
-import logging
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,7 +19,6 @@ _MOST = 6.0
 _REMEMBERED_CROPS = 30.0
 _WINDSHIELDS = 2
 """The front's and the back's, in the order of VIEWPOINTS."""
-_log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -194,9 +192,8 @@ class Looks:
         return self._likeness.reranking(coarse, fine, comparable)
 
     def _comparable(self, camera: str, descriptors: Descriptors, model: str | None) -> bool:
-        if model and descriptors.model not in (model, "") and camera not in self.strangers:
+        if model and descriptors.model not in (model, ""):
             self.strangers.add(camera)
-            _log.info("%s uses other models than fusion, so its descriptors don't count.", camera)
         return descriptors.model == model and descriptors.values.shape[1] > 0
 
 

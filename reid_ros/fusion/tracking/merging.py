@@ -27,6 +27,7 @@ def absorb(store: Store, a: int, b: int, merge: Record) -> None:
             ours.size_precision[i, j] += theirs.size_precision[i, j]
     ours.gap_s = max(ours.gap_s, theirs.first_s - ours.last_s)
     ours.first_s, ours.last_s = min(ours.first_s, theirs.first_s), max(ours.last_s, theirs.last_s)
+    ours.placed_s = max(ours.placed_s, theirs.placed_s)
     ours.hits, ours.carrier = max(ours.hits, theirs.hits), max(ours.carrier, theirs.carrier)
     ours.existence, ours.moved = max(ours.existence, theirs.existence), ours.moved or theirs.moved
     ours.watchers += theirs.watchers

@@ -4,7 +4,6 @@ const STAGES = {
   read: "Read the recording", decode: "Decode", detect: "Detect", track: "Follow in the image",
   describe: "Describe", fuse: "Fuse", write: "Write results",
 };
-const FAIR_AGREEMENT = 0.6;
 
 function showDuplicates({ summary: { counts }, traffic, duration, vehicles }) {
   const step = Math.max(roundStep(Math.max(...traffic.boxes, 1) / 5), 1);
@@ -28,35 +27,26 @@ function showStages({ summary }) {
   ]);
 }
 
-function troublesOf(camera, placed) {
-  return [
-    !camera.images && "None of its images could be used.",
-    camera.barred && "It disagrees with the others beyond repair, so it is not merged with them. Check its calibration and its clock.",
-    !camera.barred && camera.agreement < FAIR_AGREEMENT && "Few of its vehicles match the other cameras'. Check its calibration and its clock.",
-    camera.calibration === "none" && placed && "It has no calibration.",
-    camera.images && camera.boxes === 0 && "It saw no vehicle.",
-    camera.longest_gap_s > Math.max(1, 4 / camera.rate_hz) && `It was silent for ${unit(camera.longest_gap_s, 1, "s")}.`,
-    camera.corrupt_images && `${counted(camera.corrupt_images, "image")} could not be decoded.`,
-    camera.refusal, camera.warning,
-  ].filter(Boolean);
-}
+const troublesOf = (summary, name) => (summary.troubles ?? []).filter(({ camera }) => camera === name);
+const isTroubled = (summary, name) => troublesOf(summary, name).some(({ level }) => level !== "note");
 
-function showHealth({ summary, map }) {
-  const cameras = Object.entries(summary.cameras).map(([name, camera]) => ({ ...camera, name, troubles: troublesOf(camera, map) }));
+function showHealth({ summary, cameras: listed }) {
+  const cameras = listed.map(({ name }) => ({ ...summary.cameras[name], name, troubled: isTroubled(summary, name) }));
   const heads = ["Camera", "State", "Calibration", "Images", "Rate", "Longest gap", "Delay", "Boxes per image", "Agreement", "Clock correction", "Shift", "Turn"];
   filled(byId("health"), {}, [
     table(heads, cameras.map(camera => {
       const judged = text => (camera.agreement === undefined ? "–" : text());
       return [
         el("b", {}, camera.name),
-        el("span", { class: camera.troubles.length ? "state bad" : "state" }, camera.troubles.length ? "Check" : "Good"),
+        el("span", { class: camera.troubled ? "state bad" : "state" }, camera.troubled ? "Check" : "Good"),
         camera.calibration ?? "–", whole(camera.images ?? 0), unit(camera.rate_hz, 1, "Hz"), unit(camera.longest_gap_s, 2, "s"),
         unit(camera.delay_ms, 0, "ms"), camera.images ? (camera.boxes / camera.images).toFixed(1) : "–",
         judged(() => `${whole(100 * camera.agreement)}%`), judged(() => `${signed(1000 * camera.clock_offset_s, 0)} ms`),
         judged(() => unit(Math.hypot(...camera.shift_m), 2, "m")), judged(() => `${signed(camera.turn_deg, 2)}°`),
       ];
     })),
-    cameras.filter(camera => camera.troubles.length).map(camera => notice(el("b", {}, `${camera.name}: `), camera.troubles.join(" "))),
+    (summary.troubles ?? []).filter(({ level, camera }) => camera || level === "note").map(({ level, camera, text }) =>
+      (level === "note" ? hint(camera ? `${camera}: ${text}` : text) : notice(el("b", {}, `${camera}: `), text))),
     hint("Delay is from an image's stamp to its arrival. Agreement is the share of a camera's vehicles that match the others', where they see some too. The corrections are what fusion had learnt of its clock and pose by the end."),
   ]);
 }

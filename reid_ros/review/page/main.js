@@ -16,9 +16,10 @@ function showHeader({ title, start, duration, summary, cameras, vehicles, scores
     !summary.complete && notice("This run was interrupted, so the report covers a part of the recording."),
     !vehicles.length && notice("No vehicle was listed. The cameras' health, below, may say why."),
     vehicles.length > 0 && !map && notice("No camera is calibrated, so there is no bird's-eye view."),
-    (summary.warnings ?? []).map(text => notice(text)),
+    (summary.troubles ?? []).filter(({ level, camera }) => level === "error" || (level === "warning" && !camera))
+      .map(({ camera, text }) => notice(camera ? `${camera}: ${text}` : text)),
   ]);
-  const troubled = Object.values(summary.cameras).filter(camera => troublesOf(camera, map).length).length;
+  const troubled = cameras.filter(({ name }) => isTroubled(summary, name)).length;
   filled(byId("headlines"), {}, [
     [whole(vehicles.length), "vehicles"],
     [whole(counts.duplicates), "duplicates removed"],

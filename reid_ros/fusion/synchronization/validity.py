@@ -1,4 +1,7 @@
-"""What no real camera reports. Comparisons are written so that NaN fails them."""
+"""Reports that are malformed, and that nothing can be computed from.
+
+Comparisons are written so that NaN fails them.
+"""
 
 import numpy as np
 
@@ -14,15 +17,15 @@ _MAX_DESCRIPTOR_WIDTH = 8192
 _MAX_DESCRIPTOR_SCALE = 1e3
 # ROS counts seconds in 31 bits, and the list's time must be able to go on.
 _MAX_TIME_S = 2**31 - 10**6
-_MIN_BOX_PX = 0.01
+_MIN_BOX_PX = 1e-4
 # More than any map of the Earth needs.
 _MAX_MAP_M = 1e8
 _MAX_HEIGHT_M = 1e4
-_FOCAL_RANGE_PX = (1, 1e6)
+_FOCAL_RANGE_PX = (1e-3, 1e9)
 _MAX_DISTORTION = 1e6
 
 
-def implausibility(report: CameraReport) -> str | None:
+def invalidity(report: CameraReport) -> str | None:
     """Why the report can't be true, if it can't."""
     if max(len(report.camera), len(report.geometry.carrier)) > _MAX_NAME:
         return f"its name or its carrier's is over {_MAX_NAME} characters long"
@@ -80,7 +83,7 @@ def _of_geometry(geometry: CameraGeometry) -> str | None:
             x, y, above = geometry.origin.tolist()
     except np.linalg.LinAlgError:
         return "its homography is singular"
-    if not (abs(x) <= _MAX_MAP_M and abs(y) <= _MAX_MAP_M and abs(above) <= _MAX_HEIGHT_M):
+    if not (abs(x) <= _MAX_MAP_M and abs(y) <= _MAX_MAP_M and abs(above) <= _MAX_MAP_M):
         return "its pose or its homography is not finite, or puts it off the Earth"
     return None
 

@@ -1,0 +1,1 @@
+"""Judges whether a camera's calibration, boxes and stamps can be those of real traffic."""

@@ -1,0 +1,194 @@
+"""Watches every camera, and takes the calibration from those that can't be right."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.arrays import Floats
+from reid_ros.core.boxes import areas, centres
+from reid_ros.core.report import CameraReport
+from reid_ros.plausibility.optics import is_above_road, optical_fault, stretch_warning
+from reid_ros.plausibility.pace import Pace
+from reid_ros.plausibility.road_height import raised, road_height
+from reid_ros.plausibility.sizes import NO_FIT, Fit, Sample, fit_of
+from reid_ros.plausibility.verdict import ODD, Verdict, verdict_of
+from reid_ros.troubles import Level, Trouble
+
+_BOXES, _BOXES_PER_IMAGE = 72, 12
+# A new camera's first reports are all looked at, and from then on one every so often.
+_EAGER_REPORTS, _SAMPLE_NS = 6, 1_000_000_000
+# A box counts again once it has moved by this share of its side, so that a lamp counts once.
+_MOVED = 0.5
+# Fusion turns a knocked camera back, and learns a slope, within this time.
+_GRACE_NS = 20_000_000_000
+# A found height stays while the boxes agree with it this well. Refinement learns the rest.
+_SAME_ROAD_M = 1.0
+
+
+@dataclass
+class _Camera:
+    geometry: CameraGeometry
+    pace: Pace = field(default_factory=Pace)
+    samples: deque[Sample] = field(default_factory=deque)
+    fit: Fit = field(default_factory=lambda: NO_FIT)
+    """Of the samples' boxes."""
+    middles: dict[int, Floats] = field(default_factory=dict)
+    """Where each track was when it was last sampled."""
+    looks: int = 0
+    looked_ns: int = 0
+    changed: bool = False
+    rise_m: float = 0.0
+    verdict: Verdict | None = None
+    doubted_ns: int = 0
+    withheld: bool = False
+
+    @property
+    def road(self) -> str | None:
+        """Cameras with the same one share a road height: the poles, or one vehicle's."""
+        geometry = self.geometry
+        posed = geometry.calibrated and geometry.homography is None
+        sought = posed and not (geometry.ground_height_m or optical_fault(geometry))
+        return geometry.carrier if sought else None
+
+
+class Plausibility:
+    """`agrees` says whether a camera's vehicles are known to match other cameras'."""
+
+    def __init__(self, agrees: Callable[[str], bool] = lambda camera: False) -> None:
+        self._cameras: dict[str, _Camera] = {}
+        self._agrees = agrees
+
+    def forget(self, name: str) -> None:
+        self._cameras.pop(name, None)
+
+    def observe(self, report: CameraReport) -> None:
+        geometry = report.geometry
+        if report.camera not in self._cameras:
+            self._cameras[report.camera] = _Camera(geometry)
+        camera = self._cameras[report.camera]
+        camera.pace.add(report)
+        if geometry.calibrated and not camera.geometry.calibrated:
+            camera.samples, camera.fit, camera.middles, camera.looks = deque(), NO_FIT, {}, 0
+        elif camera.geometry.calibrated and not geometry.calibrated:
+            return  # A gap in its poses says nothing about them.
+        if camera.looks < _EAGER_REPORTS or abs(report.stamp_ns - camera.looked_ns) >= _SAMPLE_NS:
+            camera.pace.sample()
+            doubted = camera.withheld or camera.verdict or camera.pace.fault()
+            camera.changed |= not camera.looks or not is_above_road(geometry)
+            camera.changed |= bool(doubted or optical_fault(geometry))
+            camera.geometry, camera.looked_ns = geometry, report.stamp_ns
+            camera.looks += camera.looks == 0 or len(report.detections) > 0
+            _sample(camera, report)
+
+    def screened(self, reports: list[CameraReport]) -> list[CameraReport]:
+        """With the road's height where that was found, and uncalibrated if they are withheld."""
+        self._judge()
+        return [self._screened(report) for report in reports]
+
+    def withheld(self) -> set[str]:
+        return {name for name, camera in self._cameras.items() if camera.withheld}
+
+    def troubles(self, name: str) -> Iterator[Trouble]:
+        self._judge()
+        if not (camera := self._cameras.get(name)):
+            return
+        if verdict := self._verdict(camera):
+            if camera.withheld or not self._agrees(name):
+                level = Level.ERROR if verdict.sure and camera.withheld else Level.WARNING
+                outcome = " Until then it gives no positions." * camera.withheld
+                yield Trouble(verdict.text + outcome, name, level)
+        elif warning := stretch_warning(camera.geometry):
+            yield Trouble(warning, name)
+        if camera.rise_m:
+            yield Trouble(
+                f"The road's height was found from the traffic, at z = {camera.rise_m:.1f} m."
+                + " State ground_height in the cameras file to be exact." * (not camera.road),
+                name if camera.road else "",
+                Level.NOTE,
+            )
+
+    def road_heights_m(self) -> dict[str, float]:
+        """The z of each camera's road, where that was found and not given."""
+        return {name: camera.rise_m for name, camera in self._cameras.items() if camera.rise_m}
+
+    def height_m(self, name: str) -> float | None:
+        """Over the road."""
+        camera = self._cameras.get(name)
+        if not (camera and camera.geometry.calibrated):
+            return None
+        return float(camera.geometry.origin[2]) - camera.rise_m
+
+    def _screened(self, report: CameraReport) -> CameraReport:
+        camera = self._cameras.get(report.camera)
+        if camera and camera.withheld:
+            return replace(report, geometry=report.geometry.uncalibrated())
+        if camera and camera.rise_m:
+            return replace(report, geometry=_raised(report.geometry, camera.rise_m))
+        return report
+
+    def _verdict(self, camera: _Camera) -> Verdict | None:
+        return Verdict(fault) if (fault := camera.pace.fault()) else camera.verdict
+
+    def _judge(self) -> None:
+        changed = {name: camera for name, camera in self._cameras.items() if camera.changed}
+        odd = (camera for camera in changed.values() if camera.rise_m or camera.fit.fair <= ODD)
+        for road in {camera.road for camera in odd} - {None}:
+            changed |= self._find_road({n: c for n, c in self._cameras.items() if c.road == road})
+        for name, camera in changed.items():
+            rise_m, before = camera.rise_m, camera.verdict
+            samples = [replace(s, geometry=_raised(s.geometry, rise_m)) for s in camera.samples]
+            fit = raised(camera.fit, rise_m)
+            camera.verdict = verdict_of(_raised(camera.geometry, rise_m), samples, fit)
+            camera.doubted_ns = camera.doubted_ns if before else camera.looked_ns
+            camera.changed = False
+            verdict = self._verdict(camera)
+            camera.withheld = verdict is not None and not self._excused(name, verdict)
+
+    def _find_road(self, cameras: dict[str, _Camera]) -> dict[str, _Camera]:
+        """Returns those whose road has changed."""
+        fits = [camera.fit for camera in cameras.values()]
+        was_m = next((camera.rise_m for camera in cameras.values() if camera.rise_m), 0.0)
+        rise_m = road_height(fits)
+        if rise_m is None:
+            kept = was_m and Fit.joined(*fits).loose < raised(Fit.joined(*fits), was_m).loose
+            rise_m = was_m if kept else 0.0
+        elif not all(is_above_road(_raised(each.geometry, rise_m)) for each in cameras.values()):
+            rise_m = 0.0
+        elif abs(rise_m - was_m) < _SAME_ROAD_M and min(map(len, fits)) > _BOXES / 2:
+            rise_m = was_m
+        changed = {name: camera for name, camera in cameras.items() if camera.rise_m != rise_m}
+        for camera in changed.values():
+            camera.rise_m = rise_m
+        return changed
+
+    def _excused(self, name: str, verdict: Verdict) -> bool:
+        camera = self._cameras[name]
+        company = sum(each.geometry.calibrated for each in self._cameras.values()) > 1
+        early = camera.looked_ns - camera.doubted_ns < _GRACE_NS
+        return verdict.tilted and company and (early or self._agrees(name))
+
+
+def _sample(camera: _Camera, report: CameraReport) -> None:
+    """Keeps the sure boxes that are new, or have moved."""
+    found, ids = report.detections, report.track_ids.tolist()
+    if not ids:
+        return
+    middles = centres(found.boxes)
+    before = np.array([camera.middles.get(track, (np.inf, np.inf)) for track in ids])
+    fresh = np.hypot(*(middles - before).T) > _MOVED * np.sqrt(areas(found.boxes))
+    rows = np.flatnonzero(fresh & (found.scores >= report.even_score))[:_BOXES_PER_IMAGE]
+    before[rows] = middles[rows]
+    camera.middles = dict(zip(ids, before, strict=True))
+    if len(rows):
+        sample = Sample(report.geometry, found.boxes[rows], found.labels[rows])
+        camera.samples.append(sample)
+        camera.fit, camera.changed = Fit.joined(camera.fit, fit_of(sample)), True
+    while len(camera.fit) > _BOXES:
+        camera.fit = camera.fit[np.arange(len(camera.samples.popleft().boxes), len(camera.fit))]
+
+
+def _raised(geometry: CameraGeometry, rise_m: float) -> CameraGeometry:
+    return replace(geometry, ground_height_m=rise_m) if rise_m else geometry
