@@ -86,7 +86,7 @@ setup(
     version=PACKAGE.findtext("version"),
     description=PACKAGE.findtext("description"),
     license_expression=PACKAGE.findtext("license"),
-    python_requires=">=3.11",
+    python_requires=">=3.12",
     packages=find_packages(include=["reid_ros*", "training*"], exclude=["reid_ros.msg"]),
     package_data={"reid_ros": ["py.typed", "weights/*", "weights/large/*"], "": ["page/*"]},
     include_package_data=False,
