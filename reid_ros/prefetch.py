@@ -4,10 +4,6 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 _MAX_THREADS = 16
 
@@ -16,7 +12,7 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0))
 
 
-def prefetched(
+def prefetched[Item, Result](
     work: Callable[[Item], Result], items: Iterable[Item], threads: int = 0
 ) -> Iterator[Result]:
     """`map`, a few items ahead of its reader. Without `threads`, about one for each core."""

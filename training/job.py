@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic
+from typing import Any
 
 import torch
 from pydantic import TypeAdapter
@@ -18,7 +18,7 @@ from reid_ros.models.runtime import Device
 from training import processes
 from training.data.layouts import LABEL_FILES
 from training.progress import say
-from training.settings import Chosen
+from training.settings import Settings
 from training.tables import Table
 
 NO_DATA = Path(os.devnull)
@@ -38,7 +38,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Recipe(Generic[Chosen]):
+class Recipe[Chosen: Settings]:
     name: str
     summary: str
     defaults: Chosen

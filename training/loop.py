@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas
@@ -23,12 +23,11 @@ from training.checkpoint import Checkpoint, History, copied
 from training.plots import Lines, plot
 from training.progress import say, with_bar
 
-Plan = TypeVar("Plan")
 Batch = Sequence[NDArray[Any] | Tensor]
 
 
 @dataclass(frozen=True)
-class Task(Generic[Plan]):
+class Task[Plan]:
     """What to learn. All randomness must come from the generators handed in, or from torch."""
 
     network: nn.Module
@@ -48,7 +47,7 @@ class Task(Generic[Plan]):
     """The factor on the optimizer's learning rates, after a fractional number of epochs."""
 
 
-def fit(
+def fit[Plan](
     task: Task[Plan],
     folder: Path,
     epochs: int,
@@ -106,7 +105,7 @@ class _Loss(nn.Module):
         return self._loss(*batch)
 
 
-class _Stepper(Generic[Plan]):
+class _Stepper[Plan]:
     def __init__(
         self, task: Task[Plan], scaler: torch.GradScaler, seed: int, device: Device
     ) -> None:

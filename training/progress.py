@@ -2,14 +2,12 @@
 
 import logging
 from collections.abc import Iterable
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
 from training import processes
 
-Item = TypeVar("Item")
 _log = logging.getLogger("reid_ros.training")
 
 
@@ -18,7 +16,7 @@ def say(message: str) -> None:
         _log.info(message)
 
 
-def with_bar(items: Iterable[Item], title: str, total: int) -> Iterable[Item]:
+def with_bar[Item](items: Iterable[Item], title: str, total: int) -> Iterable[Item]:
     console = Console(stderr=True)
     hidden = processes.rank() > 0 or not console.is_terminal
     return track(items, title, total, console=console, transient=True, disable=hidden)

@@ -1,7 +1,7 @@
 """A recipe's settings: declared once with the paper's values, and overridden by dotted name."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -29,10 +29,7 @@ class Settings(BaseModel):
                 yield prefix + name, value, field.description or ""
 
 
-Chosen = TypeVar("Chosen", bound=Settings)
-
-
-def overridden(settings: Chosen, changes: Mapping[str, Any]) -> Chosen:
+def overridden[Chosen: Settings](settings: Chosen, changes: Mapping[str, Any]) -> Chosen:
     """`changes` holds dotted names, nested mappings or both."""
     current = {name: value for name, value, _ in settings.listed()}
     values = settings.model_dump()

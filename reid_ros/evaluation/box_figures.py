@@ -26,12 +26,12 @@ def box_figures(labels: BoxRows, found: BoxRows, site: CamerasFile) -> dict[str,
 
 def merge_figures(matching: BoxMatching) -> dict[str, float]:
     merged, same = verdicts(matching)
-    right = int((merged & same).sum())
+    right, merges, pairs = (int(mask.sum()) for mask in (merged & same, merged, same))
     return {
-        "merge_precision": share(right, merged.sum()),
-        "merge_recall": share(right, same.sum()),
-        "merge_f1": share(2 * right, merged.sum() + same.sum()),
-        "true_pairs": int(same.sum()),
+        "merge_precision": share(right, merges),
+        "merge_recall": share(right, pairs),
+        "merge_f1": share(2 * right, merges + pairs),
+        "true_pairs": pairs,
         "labelled_pairs": matching.labelled_pairs,
     }
 

@@ -3,11 +3,9 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from numba import njit
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _SOURCES = (*sorted(_PACKAGE.rglob("*.py")), _PACKAGE.with_name("labels.py"))
@@ -16,7 +14,7 @@ _DIGEST = hashlib.sha256(b"".join(map(Path.read_bytes, _SOURCES))).hexdigest()[:
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
 
-def compiled(function: Function) -> Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     # Numba notices a change to the function's own file, but not to a constant that it imports.
     function.__qualname__ += f"_{_DIGEST}"
     try:
@@ -25,6 +23,6 @@ def compiled(function: Function) -> Function:
         return cast(Function, njit(function, **_OPTIONS))
 
 
-def inlined(function: Function) -> Function:
+def inlined[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that only compiled ones call."""
     return cast(Function, njit(function, no_cpython_wrapper=True, forceinline=True, **_OPTIONS))

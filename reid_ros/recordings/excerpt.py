@@ -4,14 +4,12 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.recordings.boxes_csv import BoxFrame
 
-Image = TypeVar("Image", bound=Frame | BoxFrame)
 # In periods. A camera that runs at the rate itself keeps every frame, despite its jitter.
 _EARLY = 0.25
 
@@ -43,7 +41,7 @@ class Cutter:
         self._due_ns: dict[str, int] = {}
         self._left_out: Counter[str] = Counter()
 
-    def frames(self, frames: Iterable[Image]) -> Iterator[Image]:
+    def frames[Image: Frame | BoxFrame](self, frames: Iterable[Image]) -> Iterator[Image]:
         for frame in frames:
             if (time_s := self._time_s(frame.arrival_ns)) >= self._excerpt.until_s:
                 return

@@ -30,7 +30,7 @@ from training.c2f.windshield_set import WindshieldSetSettings
 from training.data.records import Record, by_identity
 from training.job import Job, Recipe
 from training.progress import say
-from training.settings import Chosen, Settings, overridden
+from training.settings import Settings, overridden
 from training.tables import Table
 
 
@@ -58,7 +58,7 @@ class _Stages:
         self._ablations = ablations
         self.tables: dict[str, Table] = {}
 
-    def run(
+    def run[Chosen: Settings](
         self, recipe: Recipe[Chosen], settings: Chosen, data: Path, models: Path | None = None
     ) -> Path:
         """Returns the folder of the run with `settings` themselves."""

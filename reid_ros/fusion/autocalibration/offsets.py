@@ -79,7 +79,7 @@ class Offsets:
 
         `effects` is (N, 2, all values). Each vehicle's own place is unknown, and drops out.
         """
-        weights, count = inverses(noise), vehicles.max() + 1
+        weights, count = inverses(noise), int(vehicles.max()) + 1
         rows = np.concatenate([effects, (effects @ self.values - places)[..., None]], axis=2)
         weighted = weights @ rows
         shared = sums_by(vehicles, weighted, count)
