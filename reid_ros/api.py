@@ -118,7 +118,7 @@ class VehicleTracker:
         self.close()
 
     def _troubles(self) -> list[Trouble]:
-        return [*self._site.troubles(), *self._pipeline.troubles()]
+        return self._pipeline.troubles(self._site)
 
     def _check_camera(self, camera: object, stamp_ns: int) -> None:
         if not isinstance(camera, str) or not camera:

@@ -3,7 +3,6 @@
 import heapq
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
@@ -17,7 +16,6 @@ from reid_ros.recordings.sources import Source
 from reid_ros.settings import Settings
 from reid_ros.troubles import Trouble
 
-Timed = TypeVar("Timed")
 # Boxes cost a hundredth of what pictures do, so more of them are looked at.
 _PICTURES_NS, _BOXES_NS = 4 * 10**9, 20 * 10**9
 _PICTURE_PERIOD_NS = 380_000_000
@@ -55,7 +53,7 @@ def check_source(
     pipeline.close()
     if not (logs or stamps_ns):
         raise InputError("the recording has no image that can be read, or ends before --since.")
-    source.troubles.add(*source.site.troubles(), *pipeline.troubles())
+    source.troubles.add(*pipeline.troubles(source.site))
     source.troubles.add(*log_troubles(logs, (), source.omits_empty))
     source.troubles.add(
         *(
@@ -69,7 +67,7 @@ def check_source(
     return rows, max(spans_ns, default=0) / 1e9
 
 
-def _first(items: Iterable[tuple[int, Timed]], span_ns: int) -> Iterator[tuple[int, Timed]]:
+def _first[Timed](items: Iterable[tuple[int, Timed]], span_ns: int) -> Iterator[tuple[int, Timed]]:
     start_ns = None
     for count, (arrival_ns, item) in enumerate(items):
         start_ns = arrival_ns if start_ns is None else start_ns

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from reid_ros.cameras.frame import Frame
+from reid_ros.cameras.site import Site
 from reid_ros.core.report import CameraReport
 from reid_ros.fusion.fusion import Fusion
 from reid_ros.fusion.moment import Moment
@@ -71,9 +72,12 @@ class Pipeline:
         for seen in self.looks(frames):
             yield from self._reported(seen)
 
-    def troubles(self) -> list[Trouble]:
+    def troubles(self, site: Site | None = None) -> list[Trouble]:
         """What is wrong now, and what has been refused or lost since the start."""
-        found = troubles_of(self.fusion, event_counts(self.fusion))
+        found = site.troubles() if site else []
+        explained = {trouble.camera for trouble in found}
+        found += troubles_of(self.fusion, event_counts(self.fusion), explained)
+        found += self.fusion.calibration.plausibility.former_errors
         if perception := self.perception:
             found += [Trouble(text, camera) for camera, text in perception.warnings().items()]
             found += [

@@ -135,7 +135,7 @@ class _Run:
     def troubles(self, complete: bool) -> dict[str, Any]:
         """Adds those that stand at the end, and gives all as the summary has them."""
         source = self._source
-        source.troubles.add(*source.site.troubles(), *self._pipeline.troubles())
+        source.troubles.add(*self._pipeline.troubles(source.site))
         if complete and self.images:
             source.troubles.add(
                 *log_troubles(self._writer.logs, source.cameras, source.omits_empty)
@@ -146,7 +146,7 @@ class _Run:
         waited = abs(now_ns - self._looked_ns) >= _LOOK_NS
         if waited or self.images - self._looked_images >= _LOOK_IMAGES * len(self._source.cameras):
             self._looked_ns, self._looked_images = now_ns, self.images
-            present = (*self._source.site.troubles(), *self._pipeline.troubles())
+            present = self._pipeline.troubles(self._source.site)
             lasting = self._persistence.lasting(t for t in present if t.level > Level.NOTE)
             self._source.troubles.add(*lasting)
 

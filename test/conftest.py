@@ -2,16 +2,28 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import closing
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 
+import av
+import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import sync_playwright
 
+from reid_ros.recordings.bag import Bag
+from reid_ros.recordings.mcap_writer import McapWriter
 from reid_ros.ros.launcher import private_graph
 from reid_ros.simulation.scenario import Scenario
 from reid_ros.simulation.scene import write_scene
 
 os.environ.update(private_graph(), ROS_PYTHON_CHECK_FIELDS="1")
+if worker := os.environ.get("PYTEST_XDIST_WORKER"):
+    # Apart from the other workers', and from any that the demo may draw.
+    number = int(os.environ["PYTEST_XDIST_TESTRUNUID"], 16) + int(worker.removeprefix("gw"))
+    os.environ["ROS_DOMAIN_ID"] = str(215 + number % 18)
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +41,57 @@ def rendered_scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rendered")
     write_scene(Scenario(seed=5, fixed_cameras=2, seconds=2), folder)
     return folder
+
+
+@pytest.fixture(scope="session")
+def rewrite(rendered_scene, tmp_path_factory):
+    """The rendered scene's bag, with the topics and messages that `change` gives for each."""
+
+    def write(change):
+        bag, path = Bag(rendered_scene / "bag"), tmp_path_factory.mktemp("rewritten") / "bag"
+        with closing(McapWriter(path)) as writer:
+            for topic, arrival_ns, message in bag.messages(bag.types):
+                for new_topic, new_message in change(topic, message):
+                    writer.write(new_topic, arrival_ns, new_message)
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def h264_encoder():
+    """Makes a function that turns each picture into its packet. Every third is a keyframe."""
+
+    def new():
+        encoder = av.CodecContext.create("libx264", "w")
+        encoder.pix_fmt, encoder.time_base = "yuv420p", Fraction(1, 5)
+        settings = "keyint=3:scenecut=0:qp=16"
+        encoder.options = {"preset": "ultrafast", "tune": "zerolatency", "x264-params": settings}
+
+        def encode(picture):
+            if not encoder.is_open:
+                encoder.height, encoder.width = picture.shape[:2]
+            [packet] = encoder.encode(av.VideoFrame.from_ndarray(picture, "bgr24"))
+            return bytes(packet)
+
+        return encode
+
+    return new
+
+
+@pytest.fixture(scope="session")
+def h264_bag(rewrite, h264_encoder):
+    """Its recording began after each camera's first keyframe, so seven of ten images are whole."""
+    encoders = {}
+
+    def change(topic, message):
+        if not topic.endswith("/compressed"):
+            return [(topic, message)]
+        began, encode = topic in encoders, encoders.setdefault(topic, h264_encoder())
+        packet = np.frombuffer(encode(cv2.imdecode(message.data, cv2.IMREAD_COLOR)), np.uint8)
+        return [(topic, replace(message, format="h264", data=packet))] * began
+
+    return rewrite(change)
 
 
 @pytest.fixture(scope="session")

@@ -4,15 +4,21 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
 
+import numpy as np
 import pytest
 from rclpy.serialization import deserialize_message
 
 from reid_ros.cli.replay import replay
+from reid_ros.core.report import Descriptors
 from reid_ros.errors import InputError
 from reid_ros.evaluation.score import score
 from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
+from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.summary import is_partial
 
 
@@ -112,4 +118,50 @@ def test_a_stopped_run_leaves_valid_files_that_are_marked_as_partial(tmp_path, n
         assert process.returncode == 128 + number
         assert len(written) == summary["counts"]["detections"]
         bag = Bag(out / "results_bag")
-        assert (bag.counts["/reid/vehicles"], bag.warnings) == (summary["counts"]["moments"], [])
+        assert bag.counts["/reid/vehicles"] == summary["counts"]["moments"]
+        assert list(bag.troubles) == []
+
+
+def warnings_of(out):
+    return json.loads((out / "summary.json").read_text())["warnings"]
+
+
+def test_a_sound_run_has_no_warning(first):
+    assert warnings_of(first) == []
+
+
+def test_a_missing_pose_reaches_the_summary_of_a_short_bag_once_with_its_cause(rewrite, tmp_path):
+    def change(topic, message):
+        if topic == "/tf_static":
+            links = [link for link in message.transforms if "northeast" not in link.child_frame_id]
+            message = replace(message, transforms=links)
+        return [(topic, message)]
+
+    replay([rewrite(change)], tmp_path, until=0.7)
+    [warning] = warnings_of(tmp_path)
+    assert warning.startswith("northeast: It has no pose for frame 'northeast_optical' in 'map'")
+
+
+def test_discarded_descriptors_reach_the_summary(first, tmp_path):
+    with closing(ResultBag(tmp_path / "bag", "map")) as bag:
+        for arrival_ns, report in islice(Bag(first / "results_bag").reports(), 20):
+            stamps = np.full(len(report.track_ids), report.stamp_ns)
+            foreign = Descriptors.of("other", np.ones((len(stamps), 4), "f") / 2, stamps)
+            report = replace(report, coarse=foreign) if report.camera == "northeast" else report
+            bag.add_report(report, arrival_ns)
+    replay([tmp_path / "bag"], tmp_path / "out")
+    [warning] = warnings_of(tmp_path / "out")
+    assert warning.startswith("northeast: It uses other models than fusion")
+
+
+def test_reports_that_an_overloaded_detector_delays_do_not_accuse_the_clock_alone(first, tmp_path):
+    reports = list(Bag(first / "results_bag").reports())
+    late = [(at + 6 * 10**9 * (report.camera == "northeast"), report) for at, report in reports]
+    with closing(ResultBag(tmp_path / "bag", "map")) as bag:
+        for arrival_ns, report in sorted(late, key=lambda pair: pair[0]):
+            if arrival_ns <= reports[-1][0]:
+                bag.add_report(report, arrival_ns)
+    replay([tmp_path / "bag"], tmp_path / "out")
+    [warning] = [each for each in warnings_of(tmp_path / "out") if "older than the other" in each]
+    assert warning.startswith("northeast: Its reports are 6")
+    assert "Its perception or its link can't keep up" in warning

@@ -3,7 +3,6 @@
 import unicodedata
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import numpy as np
 import yaml
@@ -20,6 +19,7 @@ from pydantic import (
 from reid_ros.cameras.calibration_yaml import is_calibration, read_calibration
 from reid_ros.cameras.lens import DistortionModel, Lens
 from reid_ros.cameras.pose import Pose
+from reid_ros.cameras.stream_url import StreamUrl
 from reid_ros.core.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
 from reid_ros.errors import InputError, hide_address, invalid, unknown_name
 from reid_ros.yaml_file import read_yaml
@@ -27,7 +27,6 @@ from reid_ros.yaml_file import read_yaml
 Side = Annotated[int, Field(gt=0, le=MAX_IMAGE_SIDE_PX)]
 Matrix = Annotated[list[float], Field(min_length=9, max_length=9)]
 Polygon = Annotated[list[tuple[float, float]], Field(min_length=3)]
-_SCHEMES = ("rtsp", "rtsps", "http", "https")
 
 
 class _Section(BaseModel):
@@ -84,11 +83,11 @@ class CameraEntry(_Section):
     @field_validator("url")
     @classmethod
     def _check_url(cls, url: SecretStr | None) -> SecretStr | None:
-        if url is not None and not _is_stream(url.get_secret_value()):
-            raise ValueError(
-                "must be rtsp://, rtsps://, http:// or https://, then a host and an optional port. "
-                "In a password, write / as %2F, ? as %3F, # as %23, [ as %5B and ] as %5D"
-            )
+        if url is not None:
+            try:
+                StreamUrl.of(url.get_secret_value())
+            except InputError as error:
+                raise ValueError(str(error)) from None
         return url
 
     @model_validator(mode="after")
@@ -169,14 +168,6 @@ def read_cameras_file(path: Path | None) -> CamerasFile:
         return CamerasFile.model_validate(_content(path) if path else {})
     except ValidationError as error:
         raise invalid(path, error) from None
-
-
-def _is_stream(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        return parts.scheme in _SCHEMES and bool(parts.hostname) and parts.port != 0
-    except ValueError:  # Its text quotes the address.
-        return False
 
 
 def _content(path: Path) -> dict[str, Any]:

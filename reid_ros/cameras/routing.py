@@ -92,7 +92,11 @@ def _of_kind(types: Mapping[str, str], *kinds: str) -> list[str]:
 def _camera_of_info(topic: str, types: Mapping[str, str]) -> str:
     """Some drivers put it below the image's topic, as in /north/image_raw/camera_info."""
     above = topic.rpartition("/")[0]
-    if types.get(above) in _PICTURES or _SAME_PICTURE.fullmatch(above.rpartition("/")[2]):
+    # Only the compressed form of /north/picture may have been recorded.
+    packed = f"{above}/compressed" in types and all(
+        camera_name(raw) != above[1:] for raw in _of_kind(types, t.IMAGE)
+    )
+    if packed or types.get(above) in _PICTURES or _SAME_PICTURE.fullmatch(leaf_of(above)):
         return camera_name(above)
     return camera_name(topic)
 

@@ -5,8 +5,8 @@ import logging
 import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
@@ -40,6 +40,7 @@ _LOGIN_BACKOFF_S = 10.0
 _SETTLING_S = 0.3
 _MAX_LAG_S = 1.0
 _MAX_QUEUED = 256
+_SLICED = ("h264", "hevc")
 _MIN_STEP_S = 0.002
 _CLOSING_S = 0.5
 _LOGIN = "the user or the password is wrong. Give both in the URL, as user:password@host."
@@ -56,6 +57,8 @@ class _Arrival:
     clock: StreamClock
     due_s: float
     """When it would have come without delay."""
+    parts: int = 1
+    """How many packets were joined in it."""
 
 
 class Stream:
@@ -139,7 +142,7 @@ class Stream:
         timed = not container.format.flags & av.format.Flags.no_timestamps.value
         unit_s, in_order = float(video.time_base), not video.codec_context.has_b_frames
         # FFmpeg's parser gives a frame up only when the next one begins to arrive.
-        held = container.format.name == "rtsp" and video.codec_context.name in ("h264", "hevc")
+        held = container.format.name == "rtsp" and video.codec_context.name in _SLICED
         clock, newest_s, late_s = StreamClock(), -math.inf, 0.0
         now_s = punctual_s = time.monotonic()
         for number, packet in enumerate(container.demux(video)):
@@ -165,12 +168,15 @@ class Stream:
     def _decode(self, video: "VideoStream", queue: "SimpleQueue[_Arrival | None]") -> None:
         decoder = VideoDecoder(video.codec_context, live=True)
         expected, settled_s = 0, time.monotonic() + _SETTLING_S
-        while (arrival := queue.get()) and not self._closed.is_set():
+        arrivals = iter(queue.get, None)
+        for arrival in _rejoined(arrivals) if video.codec_context.name in _SLICED else arrivals:
+            if self._closed.is_set():
+                return
             if time.monotonic() - arrival.due_s > _MAX_LAG_S:
                 continue
             if arrival.number != expected:
                 decoder.flush()
-            expected = arrival.number + 1
+            expected = arrival.number + arrival.parts
             for frame in decoder.decode(arrival.packet):
                 if frame.pts is not None and time.monotonic() > settled_s:
                     self._deliver(arrival.clock.taken_s(frame.pts / 1e6), partial(bgr_of, frame))
@@ -208,3 +214,26 @@ class Stream:
         if error.errno in (errno.EIO, errno.EHOSTUNREACH, errno.ENETUNREACH):
             return "the connection broke, or the host is unknown. Check its name and the network."
         return f"{error.strerror}. Check the URL and the camera."
+
+
+def _rejoined(arrivals: Iterable[_Arrival]) -> Iterator[_Arrival]:
+    """GStreamer repeats the parameter sets before each slice of a keyframe, and FFmpeg cuts there.
+
+    Once that has been seen, each keyframe waits for the packet after it.
+    """
+    import av
+
+    keyframe, waits = None, False
+    for arrival in arrivals:
+        packet = arrival.packet
+        if keyframe and packet.is_keyframe and packet.pts == keyframe.packet.pts:
+            if arrival.number == keyframe.number + keyframe.parts and keyframe.parts < _MAX_QUEUED:
+                whole = av.Packet(bytes(keyframe.packet) + bytes(packet))
+                whole.pts, whole.is_keyframe = packet.pts, True
+                keyframe, waits = replace(keyframe, packet=whole, parts=keyframe.parts + 1), True
+            continue
+        if keyframe and waits:
+            yield keyframe
+        keyframe = arrival if packet.is_keyframe else None
+        if not (keyframe and waits):
+            yield arrival

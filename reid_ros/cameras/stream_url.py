@@ -7,7 +7,7 @@ from urllib.parse import quote, unquote_to_bytes
 from reid_ros.errors import InputError
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
-_PLACE = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-fA-F:.]+\])(?::\d{1,5})?(?:[/?][^#]*)?")
+_PLACE = re.compile(r"(?P<host>[\w.-]+|\[[0-9a-fA-F:.]+\])(?::(?P<port>\d{1,5}))?(?:[/?][^#]*)?")
 # Some cameras take the password in the path, as in /user=admin&password=secret.
 _PARAMETERS = re.compile(r"\?.*|(?<=/)[^/?]*[=;].*", re.DOTALL)
 
@@ -42,19 +42,22 @@ def _split(rest: str) -> tuple[str, str]:
         *((rest[: at.start()], rest[at.end() :]) for at in re.finditer("@", rest)),
     ]
     readings = [
-        (login, place, match["host"])
+        (login, place, match)
         for login, place in splits
         if (match := _PLACE.fullmatch(place)) and not re.match(r"[^:]*[/?]", login)
     ]
     if len(readings) > 1:
         readings = [
-            (login, place, host)
-            for login, place, host in readings
-            if re.search(r"[.\[]|^localhost$", host) and not re.search(r"/.*=", login)
+            (login, place, match)
+            for login, place, match in readings
+            if re.search(r"[.\[]|^localhost$", match["host"]) and not re.search(r"/.*=", login)
         ]
     if len(readings) != 1:
         raise InputError(
             "the URL's host can't be told. Write scheme://user:password@host/path, "
             "with @ / ? # in the password or the query as %40 %2F %3F %23."
         )
-    return readings[0][:2]
+    login, place, match = readings[0]
+    if not 0 < int(match["port"] or 1) < 2**16:
+        raise InputError("the URL's port must be from 1 to 65535.")
+    return login, place

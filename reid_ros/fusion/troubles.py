@@ -1,7 +1,7 @@
 """What fusion knows to be wrong with each camera, in the user's words."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from reid_ros.fusion.autocalibration.refinement import FAIR_AGREEMENT, CameraHealth
 from reid_ros.fusion.fusion import Fusion
@@ -19,12 +19,19 @@ def event_counts(fusion: Fusion) -> dict[str, dict[str, int]]:
     }
 
 
-def troubles_of(fusion: Fusion, events: Mapping[str, Mapping[str, float]]) -> list[Trouble]:
-    """`events` are the `event_counts`, or their recent rates."""
-    found, learnt = [], fusion.health()
+def troubles_of(
+    fusion: Fusion, events: Mapping[str, Mapping[str, float]], explained: Collection[str] = ()
+) -> list[Trouble]:
+    """`events` are the `event_counts`, or their recent rates.
+
+    Of the `explained` cameras, the user is told elsewhere why they aren't calibrated.
+    """
+    found, learnt = list[Trouble](), fusion.health()
     for name, counts in events.items():
         found += _of_reports(fusion, name, defaultdict(float, counts))
         found += (judged := list(fusion.calibration.plausibility.troubles(name)))
+        if name in explained and name not in learnt:
+            continue
         if fusion.admission.senders[name].geometry and all(t.level == Level.NOTE for t in judged):
             found += _of_calibration(fusion, name, learnt)
     return list(dict.fromkeys(found))

@@ -96,7 +96,7 @@ class SpotCheck:
         try:
             viewer, detector = self._large = self._large or self._loaded()
         except InputError as error:
-            self._warn(frame.camera, f"its detector can't be checked for blindness: {error}")
+            self._warnings[frame.camera] = f"Its detector can't be checked for blindness: {error}"
             return
         tally, views = self._tallies[frame.camera], viewer.views([frame])
         for view, seen in zip(views, detector.detect(views, detector.even_score), strict=True):

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 
+from reid_ros.cameras.bit_depth import BitDepth
 from reid_ros.cameras.decoding import decode_file
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.site import Site
@@ -87,8 +88,11 @@ def _folder(path: Path, rate_hz: float | None) -> tuple[int, Pictures]:
         stamps = [round(index * 1e9 / rate_hz) for index in range(len(files))]
     else:
         raise InputError(f"{path}: its pictures aren't named by their stamp_ns, so give --rate HZ.")
-    stamped = zip(stamps, files, strict=True)
-    return len(files), ((at, partial(decode_file, file), file.read_bytes) for at, file in stamped)
+    depth = BitDepth()
+    return len(files), (
+        (at, partial(decode_file, file, depth), file.read_bytes)
+        for at, file in zip(stamps, files, strict=True)
+    )
 
 
 def _files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:

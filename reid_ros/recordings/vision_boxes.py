@@ -1,8 +1,6 @@
 """Reads a vision_msgs/Detection2DArray by its fields, in every layout since ROS 1."""
 
-import logging
 from collections.abc import Callable
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,13 +14,6 @@ from reid_ros.labels import coco_name, label_of_class
 from reid_ros.perception.suppression import with_riders
 from reid_ros.recordings.boxes_csv import BoxFrame
 
-_log = logging.getLogger(__name__)
-
-
-@lru_cache(maxsize=4096)
-def _log_once(text: str) -> None:
-    _log.info("%s", text)
-
 
 def box_frame_of(
     camera: str,
@@ -30,7 +21,7 @@ def box_frame_of(
     message: Message,
     arrival_ns: int,
     site: Site,
-    note: Callable[[str], None] = _log_once,
+    note: Callable[[str], None],
 ) -> BoxFrame:
     """Its road users, each by its likeliest class. Raises InputError if it can't be trusted."""
     if len(message.detections) > MAX_BOXES_PER_IMAGE:

@@ -51,6 +51,13 @@ def test_a_camera_with_a_url_needs_no_size(tmp_path, scheme):
     assert "hunter2" not in f"{file!r} {file} {file.model_dump_json()}"
 
 
+@pytest.mark.parametrize("password", ["hunter2/1", "[hunter2]"])
+def test_a_password_needs_no_escapes_where_the_host_is_clear(tmp_path, password):
+    url = f"rtsp://admin:{password}@camera.test"
+    north = read_text(tmp_path, f"cameras: {{north: {{url: '{url}'}}}}").cameras["north"]
+    assert north.url.get_secret_value() == url
+
+
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
@@ -59,10 +66,10 @@ def test_a_camera_with_a_url_needs_no_size(tmp_path, scheme):
         (f"{{url: {URL}, k: [9, 0, 5, 0, 9, 5, 0, 0, 1]}}", "k is in pixels"),
         (f"{{url: {URL}, homography: [1, 0, 0, 0, 1, 0, 0, 0, 1]}}", "homography is in pixels"),
         (f"{{url: {URL}, ignore: [[[0, 0], [1, 0], [1, 1]]]}}", "ignore is in pixels"),
-        ("{url: ftp://admin:hunter2@camera.test}", "north.url: must be rtsp://"),
-        ("{url: camera.test/password/hunter2}", "north.url: must be rtsp://"),
-        ("{url: 'rtsp://admin:hunter2/1@camera.test'}", "write / as %2F"),
-        ("{url: 'rtsp://admin:[hunter2]@camera.test'}", "north.url: must be rtsp://"),
+        ("{url: ftp://admin:hunter2@camera.test}", "north.url: .* start with one of rtsp://"),
+        ("{url: camera.test/password/hunter2}", "north.url: .* start with one of rtsp://"),
+        ("{url: 'rtsp://admin:hunter2/1'}", "north.url: .* as %40 %2F"),
+        ("{url: 'rtsp://admin:hunter2@camera.test:70000'}", "north.url: .* port"),
         (f"{{url: [{URL}]}}", "north.url"),
         (f"{{ulr: {URL}}}", "Did you mean 'url'"),
         (f"{{url:{URL}}}", "unknown field"),

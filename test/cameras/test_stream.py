@@ -59,21 +59,27 @@ def no_password_is_printed(capfd, caplog):
     assert "ter2" not in f"{capfd.readouterr()} {caplog.get_records('call')}"
 
 
-@pytest.fixture(scope="module")
-def clip(tmp_path_factory):
-    path = tmp_path_factory.mktemp("stream") / "clip.mp4"
+def write_clip(path, slices=1):
     with av.open(path, "w", options={"movflags": "faststart"}) as container:
         video = container.add_stream("libx264", 25, {"g": "10", "bf": "0", "qp": "10"})
+        video.codec_context.options["x264-params"] = f"threads=1:slices={slices}"
         video.codec_context.width, video.codec_context.height = 96, 64
         for frame in [*(av.VideoFrame.from_ndarray(scene, "bgr24") for scene in SCENES), None]:
             container.mux(video.encode(frame))
     return path
 
 
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return write_clip(tmp_path_factory.mktemp("stream") / "clip.mp4")
+
+
 @pytest.fixture
-def rtsp(clip):
+def rtsp(clip, tmp_path, request):
     if not RtspServer.is_installed():
         pytest.skip("needs GStreamer's RTSP server")
+    if slices := getattr(request, "param", None):
+        clip = write_clip(tmp_path / "sliced.mp4", slices)
     with RtspServer(clip, PASSWORD) as server:
         yield server
 
@@ -141,6 +147,14 @@ def test_an_rtsp_camera_is_read_again_after_it_dies_or_freezes(rtsp):
     assert np.median(np.diff(viewer.times)) == pytest.approx(0.04, abs=0.005)
     # A frame is known to be whole only when the next begins, and its age includes that wait.
     assert np.median(viewer.ages) > 0.02
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rtsp", [4], indirect=True)
+def test_keyframes_that_a_server_cuts_into_their_slices_give_whole_pictures(rtsp):
+    with closing(Viewer(rtsp.url)) as viewer:
+        viewer.see(25)
+    assert_whole_and_in_order(viewer)
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from reid_ros.cameras.lens import Lens
 from reid_ros.cameras.pose import Pose
 from reid_ros.core.report import Detections
 from reid_ros.fusion.fusion import Fusion
+from reid_ros.fusion.troubles import event_counts, troubles_of
 from reid_ros.perception.reporter import Reporter
 from reid_ros.settings import FusionSettings, PerceptionSettings
 
@@ -79,6 +80,10 @@ class Road:
         turns = np.array([0, 2, 4]) + time * np.array([0.6, 0.5, -0.55])
         radii = np.array([5, 9, 13]) + np.sin(time * np.array([0.9, 1.1, 0.7]))
         return np.column_stack([radii * np.cos(turns), radii * np.sin(turns)])
+
+    def troubles(self):
+        """One in each line."""
+        return "\n".join(map(str, troubles_of(self.fusion, event_counts(self.fusion))))
 
     def show(self, places, **only):
         """Every camera sees `places`, but for those that are given their own."""

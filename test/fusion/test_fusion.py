@@ -197,14 +197,14 @@ def test_a_looping_bag_starts_anew_with_new_ids(make_road):
     assert moment.vehicles.ids.tolist() == [2]
 
 
-def test_a_clock_that_is_hours_off_is_named_and_disturbs_nobody(make_road, caplog):
+def test_a_clock_that_is_hours_off_is_named_and_disturbs_nobody(make_road):
     road = make_road()
     for step in range(20):
         south, north = (road.report(name, [(step / 2, 0)]) for name in road.poses)
         moment = road.send([south, replace(north, stamp_ns=north.stamp_ns + 7200 * 10**9)])
     assert ids_by_camera(moment) == {"north": [1], "south": [1]}
     assert abs(moment.stamp_ns - south.stamp_ns) < 10**8
-    assert "north: its stamps are +7200 s" in caplog.text
+    assert "north: Its stamps are 7200 s ahead" in road.troubles()
 
 
 def test_a_pedestrian_is_never_merged_into_a_vehicle_at_the_same_place(make_road):

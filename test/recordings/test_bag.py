@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 import tracemalloc
 
+import cv2
 import numpy as np
 import pytest
 from mcap.writer import CompressionType, Writer
@@ -10,7 +11,6 @@ from rosbags.convert import convert
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.site import Site
 from reid_ros.core.report import Detections
-from reid_ros.errors import InputError
 from reid_ros.perception.reporter import Reporter
 from reid_ros.recordings.bag import Bag
 from reid_ros.recordings.bag_types import known_types
@@ -23,7 +23,7 @@ def read(*paths):
     """Each frame's camera and number, and the warnings."""
     source = open_source(list(paths), Site())
     frames = [(frame.camera, round(frame.picture().mean())) for frame in source.frames]
-    return frames, source.warnings
+    return frames, [str(trouble) for trouble in source.troubles]
 
 
 def north(numbers):
@@ -155,13 +155,24 @@ def test_a_bag_without_definitions_is_read_but_for_a_damaged_message(record, tmp
     assert "skipping messages" in warning
 
 
-def test_h264_is_named_with_the_way_out(record, tmp_path):
+def test_a_topic_that_claims_to_be_h264_and_is_not_is_named(record, tmp_path):
     video = record(tmp_path / "video", range(3), "south", form="h264")
-    with pytest.raises(InputError, match=r"/south/image_raw/compressed is a video .* decoded"):
-        read(video)
     frames, [warning] = read(video, record(tmp_path / "pictures", range(3)))
     assert frames == north(range(3))
-    assert "H.264" in warning
+    assert "/south/image_raw/compressed: skipping" in warning
+    assert "not h264 video" in warning
+
+
+def test_an_h264_topic_gives_the_frames_of_its_jpegs_from_its_first_keyframe(
+    h264_bag, rendered_scene
+):
+    frames = list(Bag(h264_bag).frames())
+    originals = {(f.camera, f.stamp_ns): f for f in Bag(rendered_scene / "bag").frames()}
+    assert len(frames) == len({(frame.camera, frame.stamp_ns) for frame in frames}) == 3 * 7
+    for frame in frames:
+        original = originals[frame.camera, frame.stamp_ns]
+        assert cv2.absdiff(frame.picture(), original.picture()).mean() < 4
+        assert frame.geometry.calibrated
 
 
 @pytest.mark.parametrize(("storage", "share"), [("mcap", 1), ("mcap", 0.9), ("sqlite3", 1)])

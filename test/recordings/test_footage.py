@@ -4,8 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
+from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.site import Site
 from reid_ros.errors import InputError
+from reid_ros.recordings.excerpt import Excerpt
 from reid_ros.recordings.sources import open_source
 
 
@@ -13,12 +15,12 @@ def grey(level):
     return np.full((48, 64, 3), level, np.uint8)
 
 
-def read(*paths, **options):
-    source = open_source(list(paths), Site(), **options)
+def read(*paths, rate_hz=None, **options):
+    source = open_source(list(paths), Site(), excerpt=Excerpt(rate_hz=rate_hz), **options)
     frames = [
         (f.camera, f.stamp_ns // 10**6, round(f.picture().mean() / 50)) for f in source.frames
     ]
-    assert source.count == len(frames)
+    assert source.count == (None if rate_hz else len(frames))
     return frames
 
 
@@ -37,6 +39,24 @@ def test_videos_are_cameras_with_their_own_frame_times(tmp_path):
         ("north", 200, 2),
         ("south", 250, 1),
     ]
+
+
+def test_a_folder_of_12_bit_pictures_does_not_flicker_when_a_headlight_leaves(tmp_path):
+    for index, brightest in enumerate((4000, 800)):
+        samples = np.full((48, 64), 800, np.uint16)
+        samples[0, 0] = brightest
+        cv2.imwrite(str(tmp_path / f"{10**18 + index}.png"), samples)
+    assert [frame.picture()[9, 9, 0] for frame in open_source([tmp_path], Site()).frames] == [
+        50,
+        50,
+    ]
+
+
+def test_a_decomposed_accent_in_a_files_name_is_the_camera_of_the_cameras_file(tmp_path):
+    entry = {"width": 64, "height": 48, "clock_offset_s": 0.5}
+    site = Site(CamerasFile(cameras={"s\u00fcd": entry}))
+    [frame] = open_source([film(tmp_path / "su\u0308d.mp4", count=1)], site).frames
+    assert (frame.camera, frame.geometry.clock_offset_s) == ("s\u00fcd", 0.5)
 
 
 def test_a_folder_needs_a_rate_unless_its_names_are_stamps(tmp_path):
@@ -73,7 +93,7 @@ def film(path, codec="mp4v", count=3, size=(64, 48)):
 def test_common_containers_give_the_same_frames(tmp_path, suffix, codec):
     source = open_source([film(tmp_path / f"north.{suffix}", codec, count=30)], Site())
     frames = [(frame.stamp_ns, round(frame.picture().mean() / 50)) for frame in source.frames]
-    assert (frames, source.warnings) == ([(n * 40_000_000, n % 5) for n in range(30)], [])
+    assert (frames, list(source.troubles)) == ([(n * 40_000_000, n % 5) for n in range(30)], [])
 
 
 def test_a_videos_uneven_frame_times_are_kept(tmp_path):
@@ -108,7 +128,7 @@ def test_a_video_cut_short_gives_what_it_has_with_a_warning(tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     source = open_source([path], Site())
     assert 50 < len(list(source.frames)) < 120
-    assert "of its 8.0 s" in source.warnings[0]
+    assert "of its 8.0 s" in next(iter(source.troubles)).text
 
 
 def test_input_past_a_limit_is_refused_before_it_is_read(tmp_path):
@@ -121,8 +141,8 @@ def test_input_past_a_limit_is_refused_before_it_is_read(tmp_path):
         read(*(tmp_path / str(number) for number in range(257)), rate_hz=1)
 
 
-def test_a_live_stream_is_sent_to_a_driver():
-    with pytest.raises(InputError, match="ROS driver"):
+def test_a_live_stream_is_sent_to_the_cameras_file():
+    with pytest.raises(InputError, match="camera's url in the cameras file"):
         read(Path("rtsp://camera.invalid/stream.mp4"))
 
 

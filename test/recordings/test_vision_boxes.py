@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from rosbags.rosbag2 import StoragePlugin, Writer
@@ -5,8 +7,10 @@ from rosbags.typesys import Stores, get_types_from_msg, get_typestore
 
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.site import Site
+from reid_ros.cli.replay import replay
 from reid_ros.errors import InputError
 from reid_ros.recordings.bag_types import ROSBAGS, known_types
+from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.sources import open_source
 from reid_ros.recordings.vision_boxes import box_frame_of
 
@@ -89,3 +93,25 @@ def test_dropped_classes_and_numbers_taken_as_cocos_are_noted():
     dropped, numbered = notes
     assert "/north/detections: dropping boxes of the class 'dog'" in dropped
     assert "'3' for a motorcycle" in numbered
+
+
+def test_a_camera_with_only_boxes_is_read_beside_those_with_images(rewrite):
+    def change(topic, message):
+        if topic != "/northeast/image_raw/compressed":
+            return [(topic, message)]
+        cars = [jazzy(("car", 0.9))]
+        boxes = NEW("vision_msgs/Detection2DArray", header=message.header, detections=cars)
+        return [("/northeast/detections", boxes)]
+
+    frames = list(open_source([rewrite(change)], Site()).frames)
+    boxed = [frame for frame in frames if isinstance(frame, BoxFrame)]
+    assert (len(frames), [frame.camera for frame in boxed]) == (30, ["northeast"] * 10)
+    assert all(frame.geometry.calibrated for frame in frames)
+
+
+def test_a_dropped_class_reaches_the_summary(tmp_path):
+    read(tmp_path, [jazzy(("car", 0.9)), jazzy(("dog", 0.9))])
+    (tmp_path / "cameras.yaml").write_text("cameras: {north: {width: 640, height: 480}}")
+    replay([tmp_path / "bag"], tmp_path / "out", cameras=tmp_path / "cameras.yaml")
+    troubles = json.loads((tmp_path / "out/summary.json").read_text())["troubles"]
+    assert any("dropping boxes of the class 'dog'" in trouble["text"] for trouble in troubles)

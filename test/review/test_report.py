@@ -168,3 +168,41 @@ def test_names_stay_text_without_pictures_calibration_or_even_vehicles(
     expect(page.locator("h1")).to_contain_text("<b>boxes.csv")
     cause = "No camera is calibrated" if confidence > 0.5 else "No vehicle was listed"
     expect(page.locator("#notices")).to_contain_text(cause)
+
+
+def health(page):
+    """The headline, and the cameras that are marked."""
+    headline = page.locator("#headlines .tile", has_text="good health").locator("b").inner_text()
+    return headline, page.locator("#health tr:has(.state.bad) td > b").all_inner_texts()
+
+
+def warned(out):
+    return json.loads((out / "summary.json").read_text())["warnings"]
+
+
+def test_a_sound_run_looks_healthy(opened, out):
+    assert (health(opened(out)), warned(out)) == (("3 of 3", []), [])
+
+
+def test_an_uncalibrated_run_never_looks_healthy(opened, boxes_scene, tmp_path):
+    given = {"cameras": boxes_scene / "cameras.yaml", "uncalibrated": True, "until": 2}
+    replay([boxes_scene / "boxes.csv"], tmp_path, report=True, **given)
+    page, names = opened(tmp_path), sorted(read_cameras_file(given["cameras"]).cameras)
+    assert health(page) == ("0 of 4", names)
+    assert [each.partition(". ")[0] for each in warned(tmp_path)] == [
+        f"{name}: It isn't calibrated" for name in names
+    ]
+    expect(page.locator("#health")).to_contain_text("reid calibrate")
+
+
+def test_a_camera_that_stopped_never_looks_healthy(opened, boxes_scene, tmp_path):
+    header, *lines = (boxes_scene / "boxes.csv").read_text().splitlines()
+    end_ns = int(lines[0].split(",")[0]) + 2 * 10**9
+    kept = [n for n in lines if ",northeast," not in n or int(n.split(",")[0]) < end_ns]
+    (tmp_path / "boxes.csv").write_text("\n".join([header, *kept]))
+    given = {"cameras": boxes_scene / "cameras.yaml", "poses": boxes_scene / "poses.csv"}
+    replay([tmp_path / "boxes.csv"], tmp_path, report=True, **given)
+    page, [warning] = opened(tmp_path), warned(tmp_path)
+    assert health(page) == ("3 of 4", ["northeast"])
+    assert warning.startswith("northeast: It stopped")
+    expect(page.locator("#health")).to_contain_text(warning)

@@ -47,13 +47,13 @@ def test_a_camera_that_is_knocked_later_is_corrected_too(make_road):
     assert_true_places(road, road.circle(25), within_m=1.0)
 
 
-def test_a_camera_beyond_repair_is_reported_and_not_merged_until_it_is_mended(make_road, caplog):
+def test_a_camera_beyond_repair_is_reported_and_not_merged_until_it_is_mended(make_road):
     road = make_road(ALL)
     road.circle(5)
     for _ in range(450):
         moment = road.show(road.circling(), west=road.circling(ago_s=40) * (-1, 1))
     assert [name for name, camera in road.fusion.health().items() if camera.barred] == ["west"]
-    assert "west: its vehicles don't match" in caplog.text
+    assert "west: Its vehicles don't match" in road.troubles()
     assert len(moment.vehicles) == 6
     assert len(road.circle(30).vehicles) == 3
 

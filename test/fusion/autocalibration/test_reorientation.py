@@ -6,7 +6,7 @@ from scipy.spatial.transform import Rotation
 
 
 @pytest.mark.parametrize("turn_deg", [(5, 0, 0), (-4, 0, 0), (2, -4, 0)])
-def test_a_knocked_pole_is_named_and_turned_back_within_seconds(make_road, turn_deg, caplog):
+def test_a_knocked_pole_is_named_and_turned_back_within_seconds(make_road, turn_deg):
     road = make_road(("south", "east", "north"))
     road.circle(10)
     turn = Rotation.from_rotvec(turn_deg, degrees=True).as_matrix()
@@ -18,5 +18,5 @@ def test_a_knocked_pole_is_named_and_turned_back_within_seconds(make_road, turn_
         "north": 0,
         "south": 0,
     }
-    assert "east: it points" in caplog.text
+    assert "east: It points" in road.troubles()
     assert (len(moment.vehicles), len(moment.observations)) == (3, 9)
