@@ -11,8 +11,8 @@ from reid_ros.ros.graph import message_class
 from reid_ros.ros.interface import DIAGNOSTICS
 from reid_ros.ros.status import Status
 
-# Each node speaks once a second, and discovery may take a moment longer for some.
-_AFTER_FIRST_S = 1.5
+# Fast DDS announces a node every 3 s, and each node speaks once a second.
+_DISCOVERY_S, _SPEAKING_S = 3.0, 1.5
 
 
 def heard_statuses(wait_s: float) -> dict[str, list[Status]]:
@@ -28,10 +28,10 @@ def heard_statuses(wait_s: float) -> dict[str, list[Status]]:
     try:
         node = Node("reid_status", start_parameter_services=False, enable_rosout=False)
         node.create_subscription(message_class(DIAGNOSTICS.kind), DIAGNOSTICS.name, hear, 100)
-        end_s = time.monotonic() + wait_s
-        while not heard and time.monotonic() < end_s:
+        start_s = time.monotonic()
+        while not heard and time.monotonic() < start_s + wait_s:
             rclpy.spin_once(node, timeout_sec=0.1)
-        end_s = time.monotonic() + _AFTER_FIRST_S
+        end_s = max(time.monotonic(), start_s + _DISCOVERY_S) + _SPEAKING_S
         while heard and time.monotonic() < end_s:
             rclpy.spin_once(node, timeout_sec=0.1)
         node.destroy_node()

@@ -27,7 +27,7 @@ class ConfiguredNode(Node):  # type: ignore[misc]
     def __init__(self, name: str, options: Mapping[str, Any], settings: bool = False) -> None:
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         given = {
-            key: parameter.value
+            key: _widened(parameter.value, options.get(key))
             for key, parameter in self.get_parameters_by_prefix("").items()
             if key not in _BUILT_IN
         }
@@ -48,6 +48,7 @@ class ConfiguredNode(Node):  # type: ignore[misc]
         for key, field in declared.items():
             self.declare_parameter(key, values[key], _descriptor(field), ignore_override=True)
         if settings:
+            self.add_pre_set_parameters_callback(self._widen)
             self.add_on_set_parameters_callback(self._validate)
             self.add_post_set_parameters_callback(self._adopt)
 
@@ -64,6 +65,16 @@ class ConfiguredNode(Node):  # type: ignore[misc]
         values = {change.name: change.value for change in changes}
         return settings_from(self.settings.dotted() | values, self.get_name())
 
+    def _widen(self, changes: list[Parameter]) -> list[Parameter]:
+        """rclpy would refuse 30 for a float before any other callback sees it."""
+        values = self.settings.dotted()
+        return [
+            Parameter(change.name, value=_widened(change.value, values[change.name]))
+            if change.name in values and change.type_ == Parameter.Type.INTEGER
+            else change
+            for change in changes
+        ]
+
     def _validate(self, changes: list[Parameter]) -> SetParametersResult:
         if any(change.name in _BUILT_IN for change in changes):
             return SetParametersResult(successful=False, reason="It can be set at start only.")
@@ -76,6 +87,10 @@ class ConfiguredNode(Node):  # type: ignore[misc]
     def _adopt(self, changes: list[Parameter]) -> None:
         self.settings = self._with(changes)
         self.retune()
+
+
+def _widened(value: Any, like: object) -> Any:
+    return float(value) if type(value) is int and type(like) is float else value
 
 
 def _descriptor(field: FieldInfo) -> ParameterDescriptor:

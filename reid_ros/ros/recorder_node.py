@@ -45,7 +45,7 @@ class RecorderNode(ConfiguredNode):
     def destroy_node(self) -> None:
         if self._bag:
             self._bag.close()
-        details = self._health.details() | trouble_fields(self._health.troubles.values())
+        details = self._health.details() | trouble_fields(self._health.troubles())
         self._writer.close(self.now_ns() >= self._end_ns, details)
         super().destroy_node()
 
@@ -56,6 +56,7 @@ class RecorderNode(ConfiguredNode):
             return  # Fusion counts it.
         self._writer.add_report(report, self.now_ns())
         if self._bag:
+            self._bag.frame = message.header.frame_id
             self._bag.add_report(report, self.now_ns())
 
     def _on_list(self, message: Message) -> None:
@@ -63,6 +64,7 @@ class RecorderNode(ConfiguredNode):
         self._health.started |= bool(moment.cameras)
         self._writer.write(moment)
         if self._bag:
+            self._bag.frame = message.header.frame_id
             self._bag.write(moment)
 
 

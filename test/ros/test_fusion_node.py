@@ -3,18 +3,20 @@
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from importlib.util import find_spec
-from itertools import count
+from itertools import count, cycle
 
 import numpy as np
 import pytest
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
-from rcl_interfaces.srv import DescribeParameters
+from rcl_interfaces.srv import DescribeParameters, GetParameters
 from rosgraph_msgs.msg import Clock
 
 from reid_ros.cameras.message_fields import stamp_ns
+from reid_ros.cameras.pose import Pose
 from reid_ros.core.report import Descriptors
 from reid_ros.models.bundle import load_models
 from reid_ros.msg import MergedVehicleArray, VehicleDetectionArray
@@ -70,7 +72,8 @@ def described(report, model, width):
 
 @pytest.fixture(scope="module")
 def fusion(running):
-    options = ["-r", "__ns:=/site", "-p", "autostart:=false", "-p", "fusion.camera_timeout_s:=1.0"]
+    options = ["-r", "__ns:=/site", "-p", "autostart:=false", "-p", "fusion.camera_timeout_s:=1"]
+    options += ["-p", "slop_s:=1"]
     with running(MODULE, "--ros-args", *options) as process:
         yield process
     assert process.returncode == 0
@@ -143,6 +146,49 @@ def test_parameters_are_described_validated_and_take_effect_at_once(cameras, pro
     assert {v.id for v in before.vehicles} & {v.id for v in cameras.seen_by("a").vehicles}
 
 
+def test_a_whole_number_serves_for_a_float_at_the_start_and_later(fusion, probe):
+    names = ["slop_s", "fusion.camera_timeout_s", "fusion.max_rate_hz"]
+    assert probe.set(NODE, "fusion.max_rate_hz", 30).successful
+    values = probe.call(GetParameters, f"{NODE}/get_parameters", names=names).values
+    assert [value.double_value for value in values] == [1, 1, 30]
+    assert "greater than" in probe.set(NODE, "fusion.camera_timeout_s", 0).reason
+    assert probe.set(NODE, "fusion.max_rate_hz", 125).successful
+
+
+def test_an_implausible_camera_is_an_error_and_gives_no_position(
+    cameras, probe, scene_reports, reid
+):
+    traffic = cycle(report for report in scene_reports if report.camera == "northeast")
+
+    def with_w_first(standing):
+        names = "camera", "stamp_ns", "sequence"
+        report = replace(next(traffic), **{name: getattr(standing, name) for name in names})
+        pose = report.geometry.pose
+        pose = Pose.from_quaternion(pose.translation, np.roll(pose.quaternion, 1))
+        return replace(report, geometry=replace(report.geometry, pose=pose))
+
+    cameras.start("sound", 0)
+    cameras.start("slipped", 1, with_w_first)
+    status = probe.status(f"{NODE}: slipped", where=lambda status: status.level == "ERROR")
+    assert "quaternion" in status.message
+    assert probe.status(f"{NODE}: sound").level != "ERROR"
+    alone = [
+        vehicle
+        for vehicle in cameras.seen_by("slipped").vehicles
+        if {seen.camera for seen in vehicle.observations} == {"slipped"}
+    ]
+    assert not any(vehicle.has_position for vehicle in alone)
+
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(reid, "status", "--wait", 60)
+        probe.until(asked.done)
+    lines = asked.result().stdout.splitlines()
+    assert asked.result().returncode == 2
+    states = {words[0]: words[1] for words in map(str.split, lines)}
+    assert (states["slipped"], states["sound"] == "error") == ("error", False)
+    assert any(line.startswith("error: slipped: ") and "quaternion" in line for line in lines)
+
+
 def test_reports_that_cannot_be_trusted_are_refused_and_counted(cameras, probe):
     def boxes(report, factor):
         found = report.detections
@@ -186,7 +232,7 @@ def test_other_models_and_a_clock_that_is_hours_off_still_merge(cameras, probe):
     cameras.start("car", 1, visiting)
     listed = cameras.seen_by("pole", "car")
     assert abs(stamp_ns(listed.header.stamp) - time.time_ns()) < 60e9
-    assert probe.status(f"{NODE}: car", "its stamps are -7").values["same_models"] == "False"
+    assert probe.status(f"{NODE}: car", "Its reports are 7").values["same_models"] == "False"
     assert probe.status(f"{NODE}: pole").values["same_models"] == "True"
 
 

@@ -1,13 +1,14 @@
 """The real nodes, as the launchers start them."""
 
 import csv
+import json
 import math
 import os
 import shutil
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from sensor_msgs.msg import CompressedImage
 
 from reid_ros.msg import MergedVehicleArray
 from reid_ros.recordings.bag import Bag
+from reid_ros.recordings.mcap_writer import McapWriter
 from reid_ros.ros.builder import report_to_message, time_message
 from reid_ros.ros.graph import topic_types
 from reid_ros.ros.interface import TOPICS
@@ -87,6 +89,33 @@ def test_a_subscriber_gets_the_merged_list_of_a_played_bag(
     near = (np.linalg.norm(truth[:, None] - listed, axis=2) < 2.5).sum(axis=1)
     assert len(truth) >= 2
     assert (near == 1).mean() >= 0.75
+
+
+def test_a_short_h264_bag_in_a_world_frame_is_listed_and_its_missing_pose_is_in_the_summary(
+    running, probe, h264_bag, tmp_path
+):
+    bag = Bag(h264_bag)
+    with closing(McapWriter(tmp_path / "bag")) as writer:
+        for topic, arrival_ns, message in bag.messages(bag.types):
+            if topic.startswith("/tf"):
+                message.transforms = [
+                    link for link in message.transforms if "northeast" not in link.child_frame_id
+                ]
+                for link in message.transforms:
+                    link.header.frame_id = link.header.frame_id.replace("map", "world")
+            writer.write(topic, arrival_ns, message)
+    lists = probe.listen(MergedVehicleArray, "/video/vehicles")
+    arguments = f"bag:={tmp_path}/bag", f"out:={tmp_path}/out", "namespace:=video", "viewer:=false"
+    with running("reid_ros", "launch", *arguments) as process:
+        # Waiting for the report of each packet before a keyframe would take three minutes.
+        probe.until(lambda: process.poll() is not None, seconds=150)
+    assert process.returncode == 0
+    placed = [listed for listed in lists if any(each.has_position for each in listed.vehicles)]
+    assert {listed.header.frame_id for listed in placed} == {"world"}
+    seen = {each.camera for m in lists for vehicle in m.vehicles for each in vehicle.observations}
+    assert seen == set(bag.cameras)
+    warnings = json.loads((tmp_path / "out/summary.json").read_text())["warnings"]
+    assert any(each.startswith("northeast: It has no pose for frame") for each in warnings)
 
 
 def child_of(process, name):

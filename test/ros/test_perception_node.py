@@ -120,12 +120,23 @@ def share_found(expected, message):
     return (ious(largest, report_from_message(message).detections.boxes).max(axis=1) > 0.6).mean()
 
 
-def test_without_a_camera_it_says_so_and_names_a_video_stream(camera, probe):
+def test_without_a_camera_it_says_so(perception, probe):
     status = probe.status(f"{NODE}: node", "No camera topic matches '/cams/*'", seconds=LOADING_S)
     assert status.level == "ERROR"
-    video = camera("video")
-    probe.node.create_timer(0.1, lambda: video.send(CompressedImage(format="h264", data=b"\0\0\1")))
-    assert "decoder" in probe.status(f"{NODE}: node", "compressed is a video stream").message
+
+
+def test_an_h264_topic_gives_the_detections_of_its_pictures(camera, probe, picture, h264_encoder):
+    expected = camera("still").found().report(compressed(picture))
+    video, encode, sent = camera("video").found(), h264_encoder(), []
+    encode(picture)  # A subscriber joins after a keyframe.
+    sending = probe.node.create_timer(
+        0.2, lambda: sent.append(video.send(CompressedImage(format="h264", data=encode(picture))))
+    )
+    probe.until(lambda: len(video.reports) >= 4)
+    assert all(share_found(expected, report) == 1 for report in video.reports)
+    assert {stamp_ns(report.header.stamp) for report in video.reports} <= {*sent[2:]}
+    sending.callback = lambda: video.send(CompressedImage(format="h264", data=b"junk"))
+    assert int(video.status("not h264 video").values["corrupt"]) > 0
 
 
 def test_every_kind_of_topic_is_found_and_used_once(camera, probe, picture):
