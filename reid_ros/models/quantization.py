@@ -19,9 +19,9 @@ _PICTURES = 6
 _LEAVES = 6000
 # Attention, the small detector's outputs, and a descriptor's pooling and scaling.
 _SENSITIVE = [
-    r".*model\.(en|de)coder.*",
-    r".*\.(peaks|output|attention|head)[./].*",
-    r"__module\.1/.*",
+    r".*_model_(en|de)coder_.*",
+    r".*_(peaks|output|attention|head)_.*",
+    r"in_1__.*",
 ]
 
 

@@ -1,5 +1,6 @@
 """The default detector: MobileNetV4 under a feature pyramid, with one anchor-free head."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -56,7 +57,9 @@ class Maps(nn.Module):
         middle = self.middle(_merged(self.middle_lateral(middle), coarse))
         fine = self.fine(_merged(self.fine_lateral(fine), middle))
         # Half precision would round a large box's edges by whole pixels.
-        with torch.autocast(fine.device.type, enabled=False):
+        device = fine.device.type
+        halved = torch.is_autocast_enabled(device)
+        with torch.autocast(device, enabled=False) if halved else nullcontext():
             maps: Tensor = self.output(fine.to(self.output.weight.dtype))
         return maps
 
