@@ -2,20 +2,29 @@
 
 import math
 
+import numpy as np
+
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.cameras.homography import camera_behind
 
 _FIELD_OF_VIEW_DEG = (1.0, 165.0)
 _FISHEYE_DEG = 400.0
 # An analogue camera's half frame has pixels that are twice as wide as they are high.
 _MOST_STRETCH, _USUAL_STRETCH = 2.5, 1.15
 _UPWARDS_DEG, _DOWNWARDS_DEG, _MOST_ROLL_DEG = 25.0, -45.0, 60.0
-HEIGHT_M = (0.1, 500.0)
+# The rotation behind a homography has a condition number near 1, and more for a crop or a zoom.
+_MOST_SKEW = 15.0
+_HEIGHT_M = (0.1, 500.0)
 """From a bumper to a drone."""
 
 
 def optical_fault(geometry: CameraGeometry) -> str | None:
     """Its height is left to `is_above_road`, since the road's own may yet be found."""
-    if not (geometry.lens and geometry.pose) or geometry.homography is not None:
+    if geometry.homography is not None:
+        *_, to_map = camera_behind(geometry.homography, geometry.width, geometry.height)
+        skewed = not (np.isfinite(to_map).all() and np.linalg.cond(to_map) < _MOST_SKEW)
+        return "no camera would see the ground as its homography says" if skewed else None
+    if not (geometry.lens and geometry.pose):
         return None
     if geometry.lens.k[2, :2].any():
         return "its camera matrix k doesn't end in 0, 0, 1"
@@ -35,7 +44,7 @@ def optical_fault(geometry: CameraGeometry) -> str | None:
 
 
 def is_above_road(geometry: CameraGeometry) -> bool:
-    return not geometry.calibrated or bool(HEIGHT_M[0] < geometry.origin[2] < HEIGHT_M[1])
+    return not geometry.calibrated or bool(_HEIGHT_M[0] < geometry.origin[2] < _HEIGHT_M[1])
 
 
 def stretch_warning(geometry: CameraGeometry) -> str | None:

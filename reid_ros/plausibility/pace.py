@@ -9,7 +9,7 @@ from reid_ros.core.boxes import areas, centres
 from reid_ros.core.report import CameraReport
 from reid_ros.labels import CLASSES
 
-_SHORTEST_PERIOD_NS, _MIN_GAPS = 2_000_000, 3
+_SHORTEST_PERIOD_NS = 2_000_000
 _UNITS = (("frame numbers or seconds", 5), ("milliseconds", 3000), ("microseconds", np.inf))
 # About the side of each class's box, and the speed that it can't pass.
 _SIDES_M = np.array([(sum(kind.size_m[:2]) / 2 * kind.size_m[2]) ** 0.5 for kind in CLASSES])
@@ -46,7 +46,7 @@ class Pace:
         self._speeds.extend((speeds / _TOP_MPS[labels])[steps > _MOVED].tolist())
 
     def fault(self) -> str | None:
-        if self._gaps >= _MIN_GAPS and self._span_ns < self._gaps * _SHORTEST_PERIOD_NS:
+        if self._span_ns < self._gaps * _SHORTEST_PERIOD_NS:
             period_ns = self._span_ns / self._gaps
             unit = next(name for name, most in _UNITS if period_ns < most)
             return (

@@ -1,6 +1,6 @@
 """Watches every camera, and takes the calibration from those that can't be right."""
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
@@ -9,12 +9,14 @@ import numpy as np
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.core.arrays import Floats
 from reid_ros.core.boxes import areas, centres
+from reid_ros.core.limits import MAX_CAMERAS
 from reid_ros.core.report import CameraReport
 from reid_ros.plausibility.optics import is_above_road, optical_fault, stretch_warning
 from reid_ros.plausibility.pace import Pace
-from reid_ros.plausibility.road_height import raised, road_height
+from reid_ros.plausibility.road_height import raised, road_height, triangulated
 from reid_ros.plausibility.sizes import NO_FIT, Fit, Sample, fit_of
-from reid_ros.plausibility.verdict import ODD, Verdict, verdict_of
+from reid_ros.plausibility.slips import UNITS_M
+from reid_ros.plausibility.verdict import ODD, ORDINARY, Verdict, verdict_of
 from reid_ros.troubles import Level, Trouble
 
 _BOXES, _BOXES_PER_IMAGE = 72, 12
@@ -25,7 +27,7 @@ _MOVED = 0.5
 # Fusion turns a knocked camera back, and learns a slope, within this time.
 _GRACE_NS = 20_000_000_000
 # A found height stays while the boxes agree with it this well. Refinement learns the rest.
-_SAME_ROAD_M = 1.0
+_SAME_ROAD_M = 0.5
 
 
 @dataclass
@@ -59,9 +61,13 @@ class Plausibility:
 
     def __init__(self, agrees: Callable[[str], bool] = lambda camera: False) -> None:
         self._cameras: dict[str, _Camera] = {}
+        self.former_errors = deque[Trouble](maxlen=MAX_CAMERAS)
+        """Of cameras that have left. One with stamps in another unit leaves at once."""
         self._agrees = agrees
+        self._common: set[str] = set()
 
     def forget(self, name: str) -> None:
+        self.former_errors += (each for each in self.troubles(name) if each.level == Level.ERROR)
         self._cameras.pop(name, None)
 
     def observe(self, report: CameraReport) -> None:
@@ -90,6 +96,13 @@ class Plausibility:
 
     def withheld(self) -> set[str]:
         return {name for name, camera in self._cameras.items() if camera.withheld}
+
+    @property
+    def hopeless(self) -> bool:
+        """Whether every calibrated camera is withheld for sure."""
+        cameras = [each for each in self._cameras.values() if each.geometry.calibrated]
+        verdicts = [each.withheld and self._verdict(each) for each in cameras]
+        return bool(verdicts) and all(verdict and verdict.sure for verdict in verdicts)
 
     def troubles(self, name: str) -> Iterator[Trouble]:
         self._judge()
@@ -137,28 +150,44 @@ class Plausibility:
         odd = (camera for camera in changed.values() if camera.rise_m or camera.fit.fair <= ODD)
         for road in {camera.road for camera in odd} - {None}:
             changed |= self._find_road({n: c for n, c in self._cameras.items() if c.road == road})
-        for name, camera in changed.items():
-            rise_m, before = camera.rise_m, camera.verdict
-            samples = [replace(s, geometry=_raised(s.geometry, rise_m)) for s in camera.samples]
-            fit = raised(camera.fit, rise_m)
-            camera.verdict = verdict_of(_raised(camera.geometry, rise_m), samples, fit)
-            camera.doubted_ns = camera.doubted_ns if before else camera.looked_ns
-            camera.changed = False
-            verdict = self._verdict(camera)
-            camera.withheld = verdict is not None and not self._excused(name, verdict)
+        for name in changed:
+            self._judge_camera(name)
+        # One camera may happen to look possible despite the slip that all of its site's have.
+        if changed and (common := self._common_slips()) != self._common:
+            self._common = common
+            for name in self._cameras:
+                self._judge_camera(name)
+
+    def _judge_camera(self, name: str) -> None:
+        camera = self._cameras[name]
+        rise_m, before = camera.rise_m, camera.verdict
+        samples = [replace(s, geometry=_raised(s.geometry, rise_m)) for s in camera.samples]
+        geometry, fit = _raised(camera.geometry, rise_m), raised(camera.fit, rise_m)
+        camera.verdict = verdict_of(geometry, samples, fit, self._common)
+        camera.doubted_ns = camera.doubted_ns if before else camera.looked_ns
+        camera.changed = False
+        verdict = self._verdict(camera)
+        camera.withheld = verdict is not None and not self._excused(name, verdict)
+
+    def _common_slips(self) -> set[str]:
+        found = Counter(each.verdict.slip for each in self._cameras.values() if each.verdict)
+        return {slip for slip, count in found.items() if slip and 2 * count >= len(self._cameras)}
 
     def _find_road(self, cameras: dict[str, _Camera]) -> dict[str, _Camera]:
         """Returns those whose road has changed."""
         fits = [camera.fit for camera in cameras.values()]
         was_m = next((camera.rise_m for camera in cameras.values() if camera.rise_m), 0.0)
-        rise_m = road_height(fits)
-        if rise_m is None:
-            kept = was_m and Fit.joined(*fits).loose < raised(Fit.joined(*fits), was_m).loose
-            rise_m = was_m if kept else 0.0
-        elif not all(is_above_road(_raised(each.geometry, rise_m)) for each in cameras.values()):
-            rise_m = 0.0
-        elif abs(rise_m - was_m) < _SAME_ROAD_M and min(map(len, fits)) > _BOXES / 2:
+        fit = Fit.joined(*fits)
+        if was_m and len(fit) > _BOXES and raised(fit, was_m).fair > ORDINARY:
             rise_m = was_m
+        elif (found_m := road_height(fits)) is None:
+            rise_m = was_m if fit.loose < raised(fit, was_m).loose else 0.0
+        else:
+            shared_m = triangulated([camera.samples for camera in cameras.values()], found_m)
+            rise_m = shared_m or (0.0 if any(map(_has_slip, cameras.values())) else found_m)
+            rise_m = was_m if was_m and abs(rise_m - was_m) < _SAME_ROAD_M else rise_m
+        if not all(is_above_road(_raised(each.geometry, rise_m)) for each in cameras.values()):
+            rise_m = 0.0
         changed = {name: camera for name, camera in cameras.items() if camera.rise_m != rise_m}
         for camera in changed.values():
             camera.rise_m = rise_m
@@ -183,11 +212,19 @@ def _sample(camera: _Camera, report: CameraReport) -> None:
     before[rows] = middles[rows]
     camera.middles = dict(zip(ids, before, strict=True))
     if len(rows):
-        sample = Sample(report.geometry, found.boxes[rows], found.labels[rows])
+        sample = Sample(
+            report.geometry, found.boxes[rows], found.labels[rows], report.stamp_ns / 1e9
+        )
         camera.samples.append(sample)
         camera.fit, camera.changed = Fit.joined(camera.fit, fit_of(sample)), True
     while len(camera.fit) > _BOXES:
         camera.fit = camera.fit[np.arange(len(camera.samples.popleft().boxes), len(camera.fit))]
+
+
+def _has_slip(camera: _Camera) -> bool:
+    """Whether a slip explains its sizes as well as another road would. Units were weighed before."""
+    verdict = verdict_of(camera.geometry, camera.samples, camera.fit)
+    return bool(verdict and verdict.slip and not any(unit in verdict.slip for unit in UNITS_M))
 
 
 def _raised(geometry: CameraGeometry, rise_m: float) -> CameraGeometry:

@@ -39,6 +39,7 @@ class Sample:
     geometry: CameraGeometry
     boxes: Floats
     labels: Ints
+    time_s: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,10 @@ class Fit(Table):
         return self._share(_TIGHT_SIGMAS)
 
     @property
-    def tight_if_tilted(self) -> float:
+    def fair_if_tilted(self) -> float:
         """At the best tilt that a knock or a sloping road could give."""
         implied_m = (self.implied_m + tilt * self.slopes for tilt in _TILTS_RAD)
-        return max(replace(self, implied_m=each).tight for each in implied_m)
+        return max(replace(self, implied_m=each).fair for each in implied_m)
 
     @property
     def sized(self) -> Bools:

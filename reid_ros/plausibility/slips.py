@@ -14,6 +14,7 @@ from reid_ros.labels import BICYCLE, CAR, LABELS, MOTORCYCLE, PEDESTRIAN
 from reid_ros.plausibility.sizes import Sample
 
 UNITS_M = {"feet": 0.3048, "centimetres": 0.01, "millimetres": 0.001, "kilometres": 1000.0}
+NO_WORSE, _CLEARLY_BETTER = -0.125, 0.2
 _DEGREE_M = 95_000.0
 _OPTICAL = Rotation.from_quat((-0.5, 0.5, -0.5, 0.5)).as_matrix()
 _FLIPPED = np.diag([1.0, -1, -1])
@@ -23,6 +24,7 @@ _IMAGE_SIZES = (
 )
 # A principal point lies within a few hundredths of the image's middle.
 _OFF_CENTRE, _ALIKE = 1.2, 1.08
+_MANY_MOTORCYCLES = 15
 _AS_COCO_91 = np.arange(len(LABELS))
 _AS_COCO_91[[MOTORCYCLE, BICYCLE, CAR]] = CAR, PEDESTRIAN, BICYCLE
 
@@ -31,13 +33,20 @@ _AS_COCO_91[[MOTORCYCLE, BICYCLE, CAR]] = CAR, PEDESTRIAN, BICYCLE
 class Slip:
     advice: str
     undone: Callable[[Sample], Sample]
-    evident: bool = False
-    """Whether the calibration itself points to it."""
+    lead: float | None = None
+    """Where more than the boxes' sizes points to it: how much better they must fit without it."""
 
 
-def slips_of(geometry: CameraGeometry, outside: bool) -> Iterator[Slip]:
-    """`outside` is whether boxes stick out of the image."""
+def slips_of(geometry: CameraGeometry, outside: bool, labels: list[int]) -> Iterator[Slip]:
+    """`outside` is whether boxes stick out of the image, and `labels` are the boxes'."""
     yield from _of_boxes(geometry, outside)
+    if labels.count(MOTORCYCLE) > max(len(labels) / 2, _MANY_MOTORCYCLES):
+        yield Slip(
+            "Its classes seem to be numbered as COCO's 91, where 3 is a car. Send their names, or "
+            "the numbers of COCO's 80, where 2 is a car.",
+            lambda seen: replace(seen, labels=_AS_COCO_91[seen.labels]),
+            _CLEARLY_BETTER,
+        )
     if geometry.homography is not None:
         yield from _of_homography()
     elif geometry.calibrated:
@@ -68,11 +77,6 @@ def _of_boxes(geometry: CameraGeometry, outside: bool) -> Iterator[Slip]:
                 f"Scale them to its {geometry.width}x{geometry.height}.",
                 partial(np.multiply, scale),
             )
-    yield Slip(
-        "Its classes seem to be numbered as COCO's 91, where 3 is a car. Send their names, or "
-        "the numbers of COCO's 80, where 2 is a car.",
-        lambda seen: replace(seen, labels=_AS_COCO_91[seen.labels]),
-    )
 
 
 def _of_homography() -> Iterator[Slip]:
@@ -106,7 +110,7 @@ def _of_lens(geometry: CameraGeometry) -> Iterator[Slip]:
             f"Its k seems to be for an image of about {x * size[0]:.0f}x{y * size[1]:.0f}, "
             f"not {size[0]}x{size[1]}. State the size that it was calibrated at."
         )
-        yield replace(_changing("lens", advice, lambda s: s.scaled(1 / x, 1 / x)), evident=True)
+        yield replace(_changing("lens", advice, lambda s: s.scaled(1 / x, 1 / x)), lead=NO_WORSE)
 
 
 def _of_pose() -> Iterator[Slip]:

@@ -31,8 +31,8 @@ class AutoCalibration:
 
     @property
     def mapped(self) -> bool:
-        """Whether positions are in the user's map, and not in one that was made up."""
-        return not self.placement.own_map
+        """Whether positions are in the user's map, and not in a made-up or an impossible one."""
+        return not (self.placement.own_map or self.plausibility.hopeless)
 
     def reset(self) -> None:
         """Forgets the tracks, and keeps what they taught."""
