@@ -73,6 +73,18 @@ def perceived(scene: Path, models: Path | None, uncalibrated: bool = False) -> C
     return Case(scene, list(pipeline.reports(source.frames)))
 
 
+def overloaded(scene: Path, models: Path | None, every: int) -> Case:
+    """As a detector that can't keep up sees it: the cameras take turns, with their newest frame."""
+    frames = list(Bag(scene / "bag").frames())
+    cameras, newest, kept = sorted({frame.camera for frame in frames}), {}, []
+    for number, frame in enumerate(frames, 1):
+        newest[frame.camera] = frame
+        if number % every == 0:
+            turn = newest[cameras[number // every % len(cameras)]]
+            kept.append(replace(turn, arrival_ns=frame.arrival_ns))
+    return Case(scene, list(Pipeline(Settings(), load_models(models)).reports(kept)))
+
+
 def recalibrated(original: Case, scene: Path, since_s: float) -> Case:
     """The same pictures with other stamps and geometry, which needn't be perceived again."""
     frames = Bag(scene / "bag").frames(Site())
@@ -125,6 +137,7 @@ def cases(work: Path, models: Path | None) -> dict[str, Callable[[], Case]]:
     return {
         "roundabout": roundabout,
         "roundabout_last_12_s": lambda: replace(roundabout(), since_s=24),
+        "roundabout_fifth_of_the_frames": partial(overloaded, scene, models, 5),
         "roundabout_misaligned": partial(misaligned, data, work, models),
         "roundabout_uncalibrated": lambda: replace(perceived(scene, models, True), since_s=15),
         **{

@@ -14,11 +14,10 @@ def fetch(
 ) -> None:
     """Download and compile the models, so that nothing needs the network afterwards."""
     from reid_ros.cache import cache_folder
-    from reid_ros.fusion.fusion import Fusion
+    from reid_ros.fusion.__main__ import compile_loops
     from reid_ros.fusion.tracking.model import ARCHITECTURE
     from reid_ros.models.bundle import LARGE, load_models
     from reid_ros.models.runtime import choose_device, load_runner
-    from reid_ros.settings import FusionSettings
 
     device = choose_device()
     # The large detector teaches `reid adapt`, and checks what that has fitted.
@@ -26,5 +25,5 @@ def fetch(
     for model in {m.hash: m for bundle in bundles for m in bundle.values()}.values():
         if model.card.architecture != ARCHITECTURE:
             load_runner(model, device)
-    Fusion.of(FusionSettings())
+    compile_loops()
     print(f"The models are ready, in {cache_folder()} and in the Hugging Face cache.")

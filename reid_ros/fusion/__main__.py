@@ -7,5 +7,11 @@ from reid_ros.fusion.hindsight.smoothing import smoothed
 from reid_ros.fusion.localization import FIX
 from reid_ros.settings import FusionSettings
 
-Fusion.of(FusionSettings())
-smoothed(np.zeros(1), 0, np.zeros(1, FIX), np.zeros(1, np.int64), np.zeros(1))
+
+def compile_loops() -> None:
+    Fusion.of(FusionSettings())
+    smoothed(np.zeros(1), 0, np.zeros(1, FIX), np.zeros(1, np.int64), np.zeros(1))
+
+
+if __name__ == "__main__":
+    compile_loops()

@@ -222,7 +222,7 @@ def _sample(camera: _Camera, report: CameraReport) -> None:
 
 
 def _has_slip(camera: _Camera) -> bool:
-    """Whether a slip explains its sizes as well as another road would. Units were weighed before."""
+    """Whether a slip explains its sizes too. `road_height` has ruled out the units."""
     verdict = verdict_of(camera.geometry, camera.samples, camera.fit)
     return bool(verdict and verdict.slip and not any(unit in verdict.slip for unit in UNITS_M))
 

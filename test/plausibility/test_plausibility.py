@@ -106,7 +106,7 @@ def test_a_slip_at_every_camera_is_named_and_gives_no_positions(site, slip):
 
 
 def test_one_impossible_camera_leaves_the_others_their_positions(site):
-    spoilt, *sound = site.cameras
+    spoilt = site.cameras[0]
     run = site.spoilt(SLIPS["in centimetres"], spoilt)
     assert [trouble.camera for trouble in run.troubles] == [spoilt]
     errors_m = run.errors_m(site.clean)
@@ -116,7 +116,7 @@ def test_one_impossible_camera_leaves_the_others_their_positions(site):
 
 @pytest.mark.parametrize("height_m", [-30, 40, 312])
 def test_a_road_that_is_not_at_zero_is_found(site, height_m):
-    run = site.spoilt(moved(lambda t: t + (0, 0, height_m)))
+    run = site.spoilt(moved(lambda t: np.add(t, (0, 0, height_m))))
     [note] = run.troubles
     assert note.level == Level.NOTE
     assert float(note.text.split("z = ")[1].split()[0]) == pytest.approx(height_m, abs=1.2)
