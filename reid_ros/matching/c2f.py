@@ -3,6 +3,7 @@
 import numpy as np
 
 from reid_ros.core.arrays import Bools, Floats, Floats32
+from reid_ros.models.bundle import Bundle
 
 NEAREST = 50
 """How many candidates, the nearest by coarse distance, are reranked."""
@@ -16,3 +17,12 @@ def reranked(
     `weight` is the paper's lambda: the coarse distance's share.
     """
     return np.where(comparable, weight * coarse + (1 - weight) * fine, coarse).astype(np.float32)
+
+
+def logit_shifts(
+    coarse: Floats | Floats32, fine: Floats | Floats32, comparable: Bools, models: Bundle
+) -> Floats:
+    """What reranking adds to the matcher's log-odds."""
+    weight = models["fine"].card.thresholds["coarse_weight"]
+    shortening = np.where(comparable, coarse - reranked(coarse, fine, comparable, weight), 0.0)
+    return models["matcher"].card.thresholds.get("logit_per_distance", 0) * shortening.astype(float)

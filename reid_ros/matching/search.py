@@ -58,17 +58,14 @@ def search(
             for query, candidates in zip(asked, ranking.indices, strict=True)
         ]
     )
-    per_distance = models["matcher"].card.thresholds.get("logit_per_distance", 0)
-    if per_distance and "fine" in models:
+    if models["matcher"].card.thresholds.get("logit_per_distance") and "fine" in models:
         coarse = ranking.distances[:, : c2f.NEAREST]
         # Windshields cost the most, so only the candidates' are described.
         used, renumbered = np.unique(ranking.indices[:, : c2f.NEAREST], return_inverse=True)
         _, ours = describe_all(describer, _batches(queries), asked)
         _, theirs = describe_all(describer, _batches([gallery[i] for i in used]), known[used])
         fine = windshield_distances(renumbered.reshape(coarse.shape), ours, theirs, device)
-        weight = models["fine"].card.thresholds["coarse_weight"]
-        moved = c2f.reranked(coarse, fine, ~np.isnan(fine), weight) - coarse
-        logits[:, : c2f.NEAREST] -= per_distance * moved
+        logits[:, : c2f.NEAREST] += c2f.logit_shifts(coarse, fine, ~np.isnan(fine), models)
     return {
         query: [
             Match(gallery[candidates[place]], float(expit(scores[place])))

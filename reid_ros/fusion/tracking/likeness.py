@@ -26,7 +26,7 @@ class Likeness(Protocol):
 
 class BundleLikeness:
     def __init__(self, models: Bundle, device: Device, rerank: bool) -> None:
-        self._matcher = Matcher(models, device)
+        self._models, self._matcher = models, Matcher(models, device)
         self._thresholds = models["matcher"].card.thresholds
         self._fine = models.get("fine") if rerank else None
         self._widths: dict[str, int] = {}
@@ -37,10 +37,7 @@ class BundleLikeness:
         return np.asarray(self._matcher.logits(a, b) - self._thresholds["prior_logit"], float)
 
     def reranking(self, coarse: Floats, fine: Floats, comparable: Bools) -> Floats:
-        assert self._fine
-        weight = self._fine.card.thresholds["coarse_weight"]
-        shortening = coarse - c2f.reranked(coarse, fine, comparable, weight)
-        return np.asarray(self._thresholds["logit_per_distance"] * shortening * comparable)
+        return c2f.logit_shifts(coarse, fine, comparable, self._models)
 
     def misfit(self, report: CameraReport) -> str | None:
         """Why descriptors that claim to be of our models are not, if they are not."""
