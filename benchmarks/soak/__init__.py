@@ -1,1 +1,1 @@
-"""Runs the nodes on a looping bag for a long time, while cameras and nodes are killed at random."""
+"""Runs the nodes on a looping scene for a long time, and kills cameras and nodes at random."""

@@ -1,7 +1,8 @@
 """python -m benchmarks.soak SCENE [--models DIR] [--minutes 30]. Exits with 1 if it fails.
 
-One undisturbed loop is scored at each end. In between, cameras are killed throughout. Nodes and
-the player are killed in the first half only, so that a leak has the second half to show in.
+One camera speaks RTSP, and one pole is behind a lossy link, so it needs GStreamer and root.
+One undisturbed loop is scored at each end. In between, cameras are killed throughout. Nodes are
+killed in the first half only, so that a leak has the second half to show in.
 """
 
 import json
@@ -11,6 +12,7 @@ import statistics
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,6 +21,9 @@ import rclpy
 import typer
 from rclpy.executors import SingleThreadedExecutor
 
+from benchmarks.soak.loop import Loop
+from benchmarks.soak.lossy_link import LossyLink, NoNamespacesError
+from benchmarks.soak.rtsp_server import RtspServer
 from benchmarks.soak.system import NODES, System, resident_mb
 from benchmarks.soak.watcher import MAX_GAP_S, Watcher
 from reid_ros.evaluation.score import score
@@ -32,37 +37,38 @@ _PATIENCE_S = 600.0
 
 
 class Soak:
-    def __init__(self, scene: Path, system: System) -> None:
-        self._scene, self._system, self.watcher = scene, system, Watcher()
+    def __init__(self, scene: Path, system: System, loop: Loop) -> None:
+        self._scene, self._system, self.watcher = scene, system, Watcher(loop)
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self.watcher)
         self.kills: Counter[str] = Counter()
         self._memory = defaultdict[str, dict[int, list[float]]](dict)
         self._sampled_s = 0.0
 
-    def scored_loop(self) -> dict[str, float | None]:
+    def scored_loop(self) -> dict[str, Any]:
         """The next whole loop that starts with every camera live."""
         self._run(lambda: self.watcher.live_cameras == len(self._system.cameras))
-        goal = self.watcher.loops + 2
-        self._run(lambda: self.watcher.loops >= goal)
+        goal = self.watcher.round + 2
+        self._run(lambda: self.watcher.round >= goal)
         with TemporaryDirectory() as folder:
             writer = ResultWriter(Path(folder))
-            for moment in self.watcher.loop:
+            for moment in self.watcher.last_round:
                 writer.write(moment)
             writer.close(complete=True, details={"counts": {}})
             figures = score(self._scene, Path(folder))
-        seen = [(moment.cameras, moment.observations) for moment in self.watcher.loop]
+        seen = [(moment.cameras, moment.observations) for moment in self.watcher.last_round]
         images = {
             (names[camera], stamp_ns)
             for names, rows in seen
             for camera, stamp_ns in zip(rows.cameras, rows.stamps_ns, strict=True)
         }
-        return {name: figures.get(name) for name in _SCORES} | {"images_listed": len(images)}
+        listed = Counter(camera for camera, _ in sorted(images))
+        return {name: figures.get(name) for name in _SCORES} | {"images_listed": listed}
 
     def disturb(self, seconds: float, chance: random.Random) -> None:
         start_s = time.monotonic()
         while (passed_s := time.monotonic() - start_s) < seconds - _RECOVERY_S:
-            others = [*NODES, "player"] if passed_s < seconds / 2 else []
+            others = NODES if passed_s < seconds / 2 else ()
             victim = chance.choice([*self._system.cameras, *others])
             self._system.kill(victim, down_s=chance.uniform(0, 8))
             self.kills[victim] += 1
@@ -117,19 +123,31 @@ def failures(figures: dict[str, Any]) -> list[str]:
 
 def main(scene: Path, models: Path | None = None, minutes: float = 30.0, seed: int = 0) -> None:
     os.environ.update(private_graph())
-    rclpy.init()
-    start_s, system = time.monotonic(), System(scene / "bag", models)
-    try:
-        soak = Soak(scene, system)
+    loop = Loop(scene / "bag")
+    if len(loop.stamps_ns) < 2 or (scene / "poses.csv").exists():
+        raise SystemExit("The soak needs a scene of two or more fixed cameras.")
+    if not RtspServer.is_installed():
+        raise SystemExit("The soak needs GStreamer's RTSP server.")
+    with ExitStack() as stack:
+        try:
+            link = stack.enter_context(LossyLink())
+        except NoNamespacesError as error:
+            raise SystemExit(f"The soak {error}.") from None
+        link.enter("site")
+        rclpy.init()
+        system = System(scene, models, loop, link, Path(stack.enter_context(TemporaryDirectory())))
+        stack.callback(system.stop)
+        start_s, soak = time.monotonic(), Soak(scene, system, loop)
         first = soak.scored_loop()
         soak.disturb(60 * minutes - (time.monotonic() - start_s), random.Random(seed))
         last = soak.scored_loop()
-    finally:
-        system.stop()
     watcher = soak.watcher
     figures = {
         "minutes": round((time.monotonic() - start_s) / 60, 1),
         "load_average": round(os.getloadavg()[2], 1),
+        "rtsp_camera": system.streamed,
+        "remote_pole": system.remote,
+        "link_packets": {"carried": link.carried, "dropped": link.dropped},
         "kills": dict(soak.kills),
         "lists": len(watcher.gaps_s),
         "longest_gap_s": round(max(watcher.gaps_s), 2),

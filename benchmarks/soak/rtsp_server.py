@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -20,10 +21,14 @@ _CAPS = "video/x-h264,stream-format=byte-stream,alignment=au"
 
 
 class RtspServer:
-    """Loops an H.264 file in real time, from its start for each client."""
+    """Loops an H.264 file in real time, from its start for each client.
 
-    def __init__(self, video_file: Path, password: str) -> None:
+    With `began_s`, every client sees what it would if the loop had run since that wall time.
+    """
+
+    def __init__(self, video_file: Path, password: str, began_s: float | None = None) -> None:
         self._video_file, self._password = video_file, password
+        self._schedule = [] if began_s is None else [str(began_s)]
         self._port = 0
         self._process: subprocess.Popen[str] | None = None
         self.start()
@@ -43,7 +48,7 @@ class RtspServer:
         if self._process:
             return
         self._process = process = subprocess.Popen(
-            [*_COMMAND, str(self._video_file), str(self._port)],
+            [*_COMMAND, str(self._video_file), str(self._port), *self._schedule],
             env=_environment() | {"RTSP_PASSWORD": self._password},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
@@ -107,12 +112,18 @@ def _frames(gst: Any, video_file: str) -> list[Any]:
     return frames or sys.exit(f"{video_file} holds no H.264 video.")
 
 
-def _loop(gst: Any, frames: list[Any], source: Any) -> None:
-    period_ns, numbers = frames[0].duration, itertools.count()
+def _loop(gst: Any, frames: list[Any], source: Any, began_s: float | None) -> None:
+    period_ns, numbers, first = frames[0].duration, itertools.count(), 0
+    if began_s is not None:
+        first = int((time.time() - began_s) * 1e9 / period_ns) + 1
+        while frames[first % len(frames)].has_flags(gst.BufferFlags.DELTA_UNIT):
+            first += 1
 
     def push(*_: object) -> None:
         number = next(numbers)
-        frame = frames[number % len(frames)].copy_deep()
+        if began_s is not None:
+            time.sleep(max(began_s + (first + number) * period_ns / 1e9 - time.time(), 0))
+        frame = frames[(first + number) % len(frames)].copy_deep()
         timed = gst.CLOCK_TIME_NONE not in (frame.pts, frame.dts)
         reordering_ns = frame.pts - frame.dts if timed else 0
         frame.dts, frame.pts = number * period_ns, number * period_ns + reordering_ns
@@ -121,16 +132,16 @@ def _loop(gst: Any, frames: list[Any], source: Any) -> None:
     source.connect("need-data", push)
 
 
-def _serve(video_file: str, port: str) -> None:
+def _serve(video_file: str, port: str, began: str = "") -> None:
     glib, gst, rtsp, rtsp_server = _gstreamer()
-    frames = _frames(gst, video_file)
+    frames, began_s = _frames(gst, video_file), float(began) if began else None
     factory = rtsp_server.RTSPMediaFactory(protocols=rtsp.RTSPLowerTrans.TCP)
     factory.set_launch(
         f"( appsrc name=source format=time caps={_CAPS} ! rtph264pay name=pay0 config-interval=-1 )"
     )
     factory.connect(
         "media-configure",
-        lambda _, media: _loop(gst, frames, media.get_element().get_by_name("source")),
+        lambda _, media: _loop(gst, frames, media.get_element().get_by_name("source"), began_s),
     )
     rights = "viewer, media.factory.access=true, media.factory.construct=true"
     factory.add_role_from_structure(gst.Structure.new_from_string(rights))

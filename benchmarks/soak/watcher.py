@@ -1,9 +1,10 @@
-"""Listens to the merged list: its gaps, its ids, and whole loops of the bag."""
+"""Listens to the merged list: its gaps, its ids, and whole rounds of the scene."""
 
 from typing import Any
 
 from rclpy.node import Node
 
+from benchmarks.soak.loop import Loop
 from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.fusion.moment import Moment
 from reid_ros.messages.moment import moment_from_message
@@ -14,19 +15,20 @@ MAX_GAP_S = 1.0
 
 
 class Watcher(Node):  # type: ignore[misc]
-    def __init__(self) -> None:
+    def __init__(self, loop: Loop) -> None:
         super().__init__("soak", namespace="reid")
+        self._loop = loop
         self.gaps_s: list[float] = []
         """Between two lists of one fusion process."""
         self.outages_s: list[float] = []
         """Between one process's last list and the next one's first."""
         self.reused_ids = 0
-        self.loops = 0
-        self.loop: list[Moment] = []
-        """The latest whole one."""
+        self.round = 0
+        self.last_round: list[Moment] = []
+        """The lists of the one before, in the scene's time."""
         self.live_cameras = 0
-        self._current: list[Message] = []
-        self._number = self._received_ns = self._stamp_ns = 0
+        self._current: list[Moment] = []
+        self._number = self._received_ns = 0
         self._highest_id = self._highest_id_before = 0
         self.create_subscription(message_class(LIST.kind), LIST.name, self._on_list, 1000)
 
@@ -47,8 +49,6 @@ class Watcher(Node):  # type: ignore[misc]
         self._highest_id = max([self._highest_id, *ids])
         self.live_cameras = len(listed.live_cameras)
 
-        if stamp_ns(listed.header.stamp) < self._stamp_ns - 10**9:
-            self.loop, self._current = [moment_from_message(m) for m in self._current], []
-            self.loops += 1
-        self._stamp_ns = stamp_ns(listed.header.stamp)
-        self._current.append(listed)
+        if (begun := self._loop.round_of(stamp_ns(listed.header.stamp))) > self.round:
+            self.round, self.last_round, self._current = begun, self._current, []
+        self._current.append(self._loop.in_scene_time(moment_from_message(listed)))

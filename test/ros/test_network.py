@@ -1,16 +1,9 @@
 """A car and a site in network namespaces of their own, with a bad link and no multicast."""
 
-import fcntl
-import heapq
-import os
 import pickle
-import random
 import select
-import shutil
-import struct
 import subprocess
 import sys
-import threading
 import time
 from contextlib import ExitStack
 from dataclasses import replace
@@ -20,6 +13,7 @@ import numpy as np
 import pytest
 from rclpy.serialization import serialize_message
 
+from benchmarks.soak.lossy_link import ADDRESSES, LossyLink, NoNamespacesError
 from reid_ros.core.report import Descriptors
 from reid_ros.evaluation.score import score
 from reid_ros.pipeline import Pipeline
@@ -27,77 +21,15 @@ from reid_ros.recordings.results import ResultWriter
 from reid_ros.ros.builder import report_to_message
 from reid_ros.settings import Settings
 
-ADDRESSES = {"site": "10.77.0.1", "car": "10.77.0.2"}
-DELAY_S, JITTER_S, LOSS = 0.1, 0.03, 0.1
-TUNSETIFF, TUN_WITHOUT_HEADER = 0x400454CA, 0x1001
-
-
-class Link(threading.Thread):
-    """Carries IP packets between two TUN devices, since not every kernel has netem."""
-
-    def __init__(self, ends):
-        super().__init__()
-        self.ends, self.carried, self.dropped, self.open = ends, 0, 0, True
-
-    def run(self):
-        chance, flying = random.Random(0), []
-        while self.open:
-            wait_s = min(flying[0][0] - time.monotonic(), 0.1) if flying else 0.1
-            for end in select.select(self.ends, [], [], max(wait_s, 0))[0]:
-                packet, far_end = os.read(end, 65536), sum(self.ends) - end
-                if chance.random() < LOSS:
-                    self.dropped += 1
-                else:
-                    due_s = time.monotonic() + DELAY_S + chance.uniform(-JITTER_S, JITTER_S)
-                    heapq.heappush(flying, (due_s, far_end, packet))
-            while flying and flying[0][0] <= time.monotonic():
-                os.write(*heapq.heappop(flying)[1:])
-                self.carried += 1
-
-
-def ip(words):
-    subprocess.run(["ip", *words.split()], check=True, capture_output=True)
-
-
-def namespace(machine):
-    return f"reid{machine}{os.getpid()}"
-
 
 @pytest.fixture
 def link():
-    if not (shutil.which("ip") and os.access("/dev/net/tun", os.W_OK)):
-        pytest.skip("needs iproute2 and TUN devices")
-    with ExitStack() as stack:
-        ends = []
-        for machine, address in ADDRESSES.items():
-            name = namespace(machine)
-            try:
-                ip(f"netns add {name}")
-            except subprocess.CalledProcessError:
-                pytest.skip("may not make network namespaces")
-            stack.callback(ip, f"netns delete {name}")
-            ends.append(os.open("/dev/net/tun", os.O_RDWR))
-            stack.callback(os.close, ends[-1])
-            fcntl.ioctl(
-                ends[-1], TUNSETIFF, struct.pack("16sH22x", name.encode(), TUN_WITHOUT_HEADER)
-            )
-            ip(f"link set {name} netns {name}")
-            ip(f"-n {name} address add {address}/24 dev {name}")
-            ip(f"-n {name} link set {name} multicast off up")
-            ip(f"-n {name} link set lo up")
-        link = Link(ends)
-        link.start()
+    try:
+        link = LossyLink()
+    except NoNamespacesError as error:
+        pytest.skip(str(error))
+    with link:
         yield link
-        link.open = False
-        link.join()
-
-
-def on(machine, *arguments):
-    """A Python command on that machine. The car has shared memory of its own."""
-    own_memory = ["sh", "-c", 'mount -t tmpfs tmpfs /dev/shm && exec "$@"', "sh"] * (
-        machine == "car"
-    )
-    return ["ip", "netns", "exec", namespace(machine), *own_memory, sys.executable, *arguments]
 
 
 def wire_form(report):
@@ -110,6 +42,9 @@ def wire_form(report):
 def test_a_car_behind_a_bad_link_costs_little_accuracy(
     link, running, scene_reports, boxes_scene, tmp_path
 ):
+    def on(machine, *arguments):
+        return [*link.prefix(machine), sys.executable, *arguments]
+
     start_ns = scene_reports[0].stamp_ns
     with ExitStack() as stack:
         launch = "-m", "reid_ros", "launch", "role:=fusion", "viewer:=false"
@@ -120,7 +55,7 @@ def test_a_car_behind_a_bad_link_costs_little_accuracy(
             rows = [
                 ((r.stamp_ns - start_ns) / 1e9, f"/reid/{r.camera}/detections", wire_form(r))
                 for r in scene_reports
-                if bool(r.geometry.carrier) == (machine == "car")
+                if bool(r.geometry.carrier) == (machine == "remote")
             ]
             (tmp_path / machine).write_bytes(pickle.dumps(rows))
             command = on(machine, Path(__file__).with_name("report_sender.py"), tmp_path / machine)
