@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check lint
+.PHONY: demo test check lint fetch
 
 demo: .venv/installed
 	$(BIN)/reid demo
 
-test: lint
-	$(BIN)/pytest
+# Without the fetch, both workers would convert the large detector at once.
+test: .venv/installed
+	$(MAKE) --jobs 2 --output-sync lint fetch
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+fetch: .venv/installed
+	$(BIN)/reid fetch
 
 # The linters, and the tests that take a second or so.
 check: lint

@@ -21,7 +21,10 @@ ROS_WHEELS = [
     "ros-visualization-msgs==5.3.6",
     "cv-bridge",
 ]
-TEST_TOOLS = ["import-linter", "mypy", "playwright", "psutil", "pytest", "ruff", "types-PyYAML"]
+TEST_TOOLS = [
+    *("playwright", "psutil", "pytest", "pytest-xdist>=3.8"),
+    *("import-linter", "mypy", "ruff", "types-PyYAML"),
+]
 
 
 class BuildMessages(build_ext):

@@ -26,6 +26,12 @@ if worker := os.environ.get("PYTEST_XDIST_WORKER"):
     os.environ["ROS_DOMAIN_ID"] = str(215 + number % 18)
 
 
+def pytest_configure(config):
+    if config.getoption("numprocesses", None):
+        # OpenMP's threads spin while they wait, and so starve each other on shared cores.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real scenes and crops, which are not part of the project."""
