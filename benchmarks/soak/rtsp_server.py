@@ -100,8 +100,10 @@ def _gstreamer() -> list[Any]:
 
 
 def _frames(gst: Any, video_file: str) -> list[Any]:
+    """Every keyframe has the parameter sets, since a client may start at any."""
     pipeline = gst.parse_launch(
-        f"filesrc name=file ! parsebin ! h264parse ! {_CAPS} ! appsink name=sink sync=false"
+        "filesrc name=file ! parsebin ! h264parse config-interval=-1 ! "
+        f"{_CAPS} ! appsink name=sink sync=false"
     )
     pipeline.get_by_name("file").set_property("location", video_file)
     pipeline.set_state(gst.State.PLAYING)

@@ -35,7 +35,7 @@ def test_the_best_f1_is_that_of_scikit_learn_at_the_best_threshold(scored):
 
 
 def test_the_calibration_error_weighs_the_gaps_of_scikit_learns_curve(scored):
-    outcome, predicted = calibration_curve(*scored, n_bins=10)
+    outcome, predicted = calibration_curve(*scored, n_bins=10, strategy="uniform")
     sizes, _ = np.histogram(scored[1], 10, (0, 1))
     expected = np.average(np.abs(outcome - predicted), weights=sizes)
     assert metrics.calibration_error(*scored) == pytest.approx(expected)
