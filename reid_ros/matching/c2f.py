@@ -25,4 +25,5 @@ def logit_shifts(
     """What reranking adds to the matcher's log-odds."""
     weight = models["fine"].card.thresholds["coarse_weight"]
     shortening = np.where(comparable, coarse - reranked(coarse, fine, comparable, weight), 0.0)
-    return models["matcher"].card.thresholds.get("logit_per_distance", 0) * shortening.astype(float)
+    per_distance = models["matcher"].card.thresholds.get("logit_per_distance", 0)
+    return np.asarray(per_distance * shortening, float)

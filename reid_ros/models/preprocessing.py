@@ -1,7 +1,7 @@
 """How pictures become a network's input, for training and inference alike."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import cv2
 import numpy as np
@@ -18,9 +18,6 @@ class Picture(Protocol):
     def shape(self) -> tuple[int, ...]: ...
 
     def __getitem__(self, part: Any, /) -> Self | Any: ...
-
-
-AnyPicture = TypeVar("AnyPicture", bound=Picture)
 
 
 class Preprocessing(BaseModel):
@@ -60,7 +57,7 @@ class Preprocessing(BaseModel):
         return shape[1] > 2 * self.width or shape[0] > 2 * self.height
 
 
-def cut_out(picture: AnyPicture, boxes: Floats) -> list[AnyPicture]:
+def cut_out[AnyPicture: Picture](picture: AnyPicture, boxes: Floats) -> list[AnyPicture]:
     """The part of `picture` under each box: a view, and never empty."""
     height, width = picture.shape[:2]
     edges = corners(boxes).round().astype(int).clip(0, (width - 1, height - 1, width, height))

@@ -32,6 +32,7 @@ class Light:
 def paint_vehicle(
     picture: Pixels, design: Design, pose: Pose, lens: Lens, camera: Pose, light: Light
 ) -> None:
+    """A fourth channel, if there is one, is covered and shaded too, and so becomes a matte."""
     mesh, eye, sun = mesh_of(design), pose.inverse() @ camera, light.sun @ pose.rotation
     outline = design.outline
     shadows = [outline - sun * (outline[:, 2:] / sun[2]), outline * (1.02, 1.04, 0)]
@@ -64,7 +65,7 @@ def _darken(patch: Pixels, points: Floats, depth: float) -> None:
     mask = np.full(patch.shape[:2], 255, np.uint8)
     cv2.fillConvexPoly(mask, cv2.convexHull(points.round().astype(np.int32)), 255 * (1 - depth))
     softness = 1 + 2 * min(4, 1 + len(patch) // 60)
-    shade = cv2.cvtColor(cv2.blur(mask, (softness, softness)), cv2.COLOR_GRAY2BGR)
+    shade = cv2.merge([cv2.blur(mask, (softness, softness))] * patch.shape[2])
     patch[:] = cv2.multiply(patch, shade, scale=1 / 255)
 
 

@@ -13,7 +13,7 @@ from training.detector.conditions import recolouring
 from training.detector.labels import Labels
 from training.detector.mosaic import shown_in
 from training.progress import with_bar
-from training.shipped.studio import photograph_on_black_and_white
+from training.shipped.studio import photograph_on_matte
 
 _RENDERED_PX = 128
 _CARS_KEPT = 0.55
@@ -40,9 +40,9 @@ def render_sprites(count: int, rng: np.random.Generator) -> list[Sprite]:
         while (design := random_design(rng)).label == "car" and rng.random() > _CARS_KEPT:
             pass
         elevation = np.radians(rng.uniform(*_ELEVATIONS_DEG))
-        black, white, box = photograph_on_black_and_white(design, _RENDERED_PX, elevation, rng)
-        opacity = 255 - cv2.subtract(white, black).mean(axis=2).astype(np.uint8)
-        sprites.append(Sprite(np.dstack([black, opacity]), box, LABELS.index(design.label)))
+        layers, box = photograph_on_matte(design, _RENDERED_PX, elevation, rng)
+        layers[..., 3] = 255 - layers[..., 3]
+        sprites.append(Sprite(layers, box, LABELS.index(design.label)))
     return sprites
 
 

@@ -20,7 +20,7 @@ from training.shipped.views import Views, viewpoints_at
 Shot = tuple[Pixels, Floats, float, Floats]
 """A picture, the vehicle's box, the bearing and the windshield's box."""
 
-_MARGIN = 0.15
+MARGIN = 0.15
 # Pavement, brick, grass and dark asphalt.
 _VERGES = ((160, 160, 162), (115, 110, 160), (65, 105, 85), (70, 70, 70))
 
@@ -52,18 +52,21 @@ def photograph_twins(pairs: int, views: int, rng: np.random.Generator) -> Views:
     return _collected(shots, views)
 
 
-def photograph_on_black_and_white(
+def photograph_on_matte(
     design: Design, size_px: float, elevation: float, rng: np.random.Generator
-) -> tuple[Pixels, Pixels, Floats]:
-    """The two pictures, whose difference tells what it and its shadow cover, and its box."""
+) -> tuple[Pixels, Floats]:
+    """The picture and the vehicle's box. The fourth channel is how much background shows."""
     bearing = rng.uniform(-np.pi, np.pi)
     camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
-    width, height = (size * (1 + 2 * _MARGIN)).astype(int)
-    light = _random_light(bearing, rng)
-    black, white = (np.full((height, width, 3), level, np.uint8) for level in (0, 255))
-    for picture in (black, white):
-        paint_vehicle(picture, design, IDENTITY, lens, camera, light)
-    return black, white, np.append(_MARGIN * size, size)
+    width, height = (size * (1 + 2 * MARGIN)).astype(int)
+    picture = np.zeros((height, width, 4), np.uint8)
+    picture[..., 3] = 255
+    paint_vehicle(picture, design, IDENTITY, lens, camera, _random_light(bearing, rng))
+    return picture, np.append(MARGIN * size, size)
+
+
+def random_elevation(rng: np.random.Generator) -> float:
+    return float(np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55))))
 
 
 def _collected(shots: list[Shot], views: int) -> Views:
@@ -112,7 +115,7 @@ def _framed(
     outline, _ = projected(design.outline, pinhole(1, 1, 1), camera)
     focal = size_px / np.ptp(outline, axis=0).max()
     size = np.ptp(outline, axis=0) * focal
-    x, y = _MARGIN * size - outline.min(0) * focal
+    x, y = MARGIN * size - outline.min(0) * focal
     lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]))
     return camera, lens, size
 
@@ -124,9 +127,9 @@ def _shoot(
     neighbour: Design | None,
     rng: np.random.Generator,
 ) -> Shot:
-    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
+    elevation = random_elevation(rng)
     camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
-    picture = _road((size * (1 + 2 * _MARGIN)).astype(int).tolist(), elevation, rng)
+    picture = _road((size * (1 + 2 * MARGIN)).astype(int).tolist(), elevation, rng)
     light = _random_light(bearing, rng)
     vehicles = [(design, IDENTITY)]
     if neighbour and rng.random() < 0.2:
@@ -140,7 +143,7 @@ def _shoot(
             vehicles.append((neighbour, pose))
     for vehicle, pose in vehicles:
         paint_vehicle(picture, vehicle, pose, lens, camera, light)
-    box = np.append(_MARGIN * size, size)
+    box = np.append(MARGIN * size, size)
     return picture, box, bearing, _windshield(design, bearing, lens, camera)
 
 

@@ -113,7 +113,7 @@ class Store(NamedTuple):
 
     def grown(self, tracks: int, cameras: int) -> "Store":
         larger = Store.empty(max(tracks, len(self.tracks)), max(cameras, len(self.cameras)))
-        for old, new in zip(self, larger, strict=True):
+        for old, new in zip(map(np.asarray, self), map(np.asarray, larger), strict=True):
             new[tuple(map(slice, old.shape))] = old
         return larger
 

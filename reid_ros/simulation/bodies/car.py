@@ -94,10 +94,10 @@ def _add_body(
         garnish = rng.uniform(0.55, 0.8) * belt
         mesh.decal(
             body.end(BACK, (-0.45, 0.45), (garnish, garnish + 0.05), 2),
-            (rng.choice((30, 190)),) * 3,
+            (float(rng.choice((30, 190))),) * 3,
         )
     fittings.add_plate(mesh, body, BACK, belt * rng.uniform(0.42, 0.65), plate)
-    fittings.add_wheels(mesh, axles, half, radius, rng.choice((60, 150, 190, 215)))
+    fittings.add_wheels(mesh, axles, half, radius, float(rng.choice((60, 150, 190, 215))))
     if design.kind == "pickup":
         bed = (-0.95, 2 * (cabin_tail + end - 0.13) / (cabin_nose + end - 0.13) - 1)
         lid = (BLACK, _TRIM, np.multiply(design.paint, 0.6))[rng.integers(3)]
@@ -141,6 +141,6 @@ def _add_cabin(
     fittings.add_windshield(mesh, cabin, BACK, rear, tint, design)
     if design.kind in ("suv", "van") and rng.random() < 0.6:
         rail = cabin.top((-0.9, 0.7), 0.05) + np.array([0, half * taper * 0.78, 0])
-        mesh.decal(on_both_sides(rail), (rng.choice((30, 170)),) * 3)
+        mesh.decal(on_both_sides(rail), (float(rng.choice((30, 170))),) * 3)
     if rng.random() < 0.3:
         mesh.decal(cabin.top((rng.choice((-0.6, 0.2, 0.3)), 0.85), 0.7), tint * 0.6, GLASS)

@@ -83,8 +83,8 @@ def add_bus(mesh: MeshBuilder, design: Design, rng: np.random.Generator) -> None
     fittings.add_lamps(mesh, body, BACK, 0.72, (0.9, 1.35))
     fittings.add_plate(mesh, body, BACK, 0.6)
     fittings.add_wheels(mesh, axles, half, _WHEEL_M, 180)
-    start = rng.uniform(-3.5, 1)
-    mesh.part(2, block((start, start + 2.2), 0.75, (top, top + 0.15)).skin(), (200, 200, 200))
+    unit = rng.uniform(-3.5, 1)
+    mesh.part(2, block((unit, unit + 2.2), 0.75, (top, top + 0.15)).skin(), (200, 200, 200))
 
 
 def _add_face(mesh: MeshBuilder, hull: Hull, rng: np.random.Generator) -> None:
