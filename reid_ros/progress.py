@@ -28,8 +28,8 @@ def progress_bar(title: str, total: int | None, shown: bool = True) -> Iterator[
 
 @contextmanager
 def quiet() -> Iterator[None]:
-    """Drops warnings and notes."""
-    logging.disable(logging.WARNING)
+    """Drops all troubles from the log."""
+    logging.disable(logging.ERROR)
     try:
         yield
     finally:

@@ -20,7 +20,7 @@ from training.shipped.views import Views, viewpoints_at
 Shot = tuple[Pixels, Floats, float, Floats]
 """A picture, the vehicle's box, the bearing and the windshield's box."""
 
-MARGIN = 0.15
+_MARGIN = 0.15
 # Pavement, brick, grass and dark asphalt.
 _VERGES = ((160, 160, 162), (115, 110, 160), (65, 105, 85), (70, 70, 70))
 
@@ -58,15 +58,11 @@ def photograph_on_matte(
     """The picture and the vehicle's box. The fourth channel is how much background shows."""
     bearing = rng.uniform(-np.pi, np.pi)
     camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
-    width, height = (size * (1 + 2 * MARGIN)).astype(int)
+    width, height = (size * (1 + 2 * _MARGIN)).astype(int)
     picture = np.zeros((height, width, 4), np.uint8)
     picture[..., 3] = 255
     paint_vehicle(picture, design, IDENTITY, lens, camera, _random_light(bearing, rng))
-    return picture, np.append(MARGIN * size, size)
-
-
-def random_elevation(rng: np.random.Generator) -> float:
-    return float(np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55))))
+    return picture, np.append(_MARGIN * size, size)
 
 
 def _collected(shots: list[Shot], views: int) -> Views:
@@ -115,7 +111,7 @@ def _framed(
     outline, _ = projected(design.outline, pinhole(1, 1, 1), camera)
     focal = size_px / np.ptp(outline, axis=0).max()
     size = np.ptp(outline, axis=0) * focal
-    x, y = MARGIN * size - outline.min(0) * focal
+    x, y = _MARGIN * size - outline.min(0) * focal
     lens = Lens(np.array([[focal, 0, x], [0, focal, y], [0, 0, 1]]))
     return camera, lens, size
 
@@ -127,9 +123,9 @@ def _shoot(
     neighbour: Design | None,
     rng: np.random.Generator,
 ) -> Shot:
-    elevation = random_elevation(rng)
+    elevation = np.radians(np.interp(rng.random(), (0, 0.25, 0.8, 1), (1, 9, 30, 55)))
     camera, lens, size = _framed(design, bearing, elevation, size_px, rng)
-    picture = _road((size * (1 + 2 * MARGIN)).astype(int).tolist(), elevation, rng)
+    picture = _road((size * (1 + 2 * _MARGIN)).astype(int).tolist(), elevation, rng)
     light = _random_light(bearing, rng)
     vehicles = [(design, IDENTITY)]
     if neighbour and rng.random() < 0.2:
@@ -143,7 +139,7 @@ def _shoot(
             vehicles.append((neighbour, pose))
     for vehicle, pose in vehicles:
         paint_vehicle(picture, vehicle, pose, lens, camera, light)
-    box = np.append(MARGIN * size, size)
+    box = np.append(_MARGIN * size, size)
     return picture, box, bearing, _windshield(design, bearing, lens, camera)
 
 
