@@ -26,7 +26,7 @@ _EAGER_REPORTS, _SAMPLE_NS = 6, 1_000_000_000
 _MOVED = 0.5
 # Fusion turns a knocked camera back, and learns a slope, within this time.
 _GRACE_NS = 20_000_000_000
-# A found height stays while the boxes agree with it this well. Refinement learns the rest.
+# A found height stays unless a new one differs by more. Refinement learns the rest.
 _SAME_ROAD_M = 0.5
 
 
@@ -170,7 +170,8 @@ class Plausibility:
         camera.withheld = verdict is not None and not self._excused(name, verdict)
 
     def _common_slips(self) -> set[str]:
-        found = Counter(each.verdict.slip for each in self._cameras.values() if each.verdict)
+        verdicts = (each.verdict for each in self._cameras.values())
+        found = Counter(verdict.slip for verdict in verdicts if verdict and verdict.sure)
         return {slip for slip, count in found.items() if slip and 2 * count >= len(self._cameras)}
 
     def _find_road(self, cameras: dict[str, _Camera]) -> dict[str, _Camera]:
