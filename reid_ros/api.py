@@ -21,7 +21,7 @@ from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
 from reid_ros.pipeline import Pipeline
 from reid_ros.settings import read_settings, settings_from
-from reid_ros.troubles import Level, Persistence, Trouble, Troubles
+from reid_ros.troubles import Level, Persistence, Troubles
 
 __all__ = ["InputError", "Vehicle", "VehicleTracker"]
 _LASTING_UPDATES = 10
@@ -99,13 +99,14 @@ class VehicleTracker:
             self._pipeline.fusion.add(report, now_ns)
         moments = self._pipeline.fusion.advance(now_ns, flush=True)
         self.moment = moments[-1] if moments else None
-        self._logged.add(*self._persistence.lasting(self._troubles()))
+        self._logged.add(*self._persistence.lasting(self._pipeline.troubles(self._site)))
         return _vehicles(self.moment) if self.moment else []
 
     @property
     def warnings(self) -> list[str]:
         """What is wrong with the cameras now. One that can't be right gives no positions."""
-        return [str(trouble) for trouble in self._troubles() if trouble.level > Level.NOTE]
+        troubles = self._pipeline.troubles(self._site)
+        return [str(trouble) for trouble in troubles if trouble.level > Level.NOTE]
 
     def close(self) -> None:
         """Ends the background work."""
@@ -116,9 +117,6 @@ class VehicleTracker:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def _troubles(self) -> list[Trouble]:
-        return self._pipeline.troubles(self._site)
 
     def _check_camera(self, camera: object, stamp_ns: int) -> None:
         if not isinstance(camera, str) or not camera:

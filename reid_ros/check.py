@@ -87,7 +87,7 @@ def _row(
         rate_hz = (len(stamps_ns) - 1) * 1e9 / (stamps_ns[-1] - stamps_ns[0])
     lens, field_deg = geometry.lens, geometry.field_of_view_deg
     return {
-        "topic": (routes.perceived | routes.reports)[name] if routes else "",
+        "topic": routes.cameras[name] if routes else "",
         "camera_info": routes.lenses.get(name, "") if routes else "",
         "image": f"{geometry.width}x{geometry.height}" if geometry.width else "",
         "lens": f"{field_deg:.3g} deg {lens.model}" if lens else "",

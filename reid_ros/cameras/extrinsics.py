@@ -93,9 +93,11 @@ class Extrinsics:
                     return _aged(found, navigation.age_s(stamp))
         raise NoPoseError(f"It has no pose for frame '{frame}' in '{self.frame}'. {self._remedy()}")
 
+    def _roots(self) -> set[str]:
+        return {root for tree in self._trees.values() for root in tree.roots()}
+
     def _map_frame(self) -> str:
-        roots = {root for tree in self._trees.values() for root in tree.roots()}
-        if "frame" in self._file.model_fields_set or len(roots) != 1:
+        if "frame" in self._file.model_fields_set or len(roots := self._roots()) != 1:
             return self._file.frame
         [root] = roots
         # Each vehicle's odometry starts somewhere else, whatever they call it.
@@ -128,7 +130,7 @@ class Extrinsics:
 
     def _remedy(self) -> str:
         remedy = "Publish it on /tf_static, or give it in the cameras file."
-        roots = sorted({root for tree in self._trees.values() for root in tree.roots()})
+        roots = sorted(self._roots())
         if roots and self.frame not in roots:
             remedy += f" tf starts at {', '.join(roots[:4])}: if that is the map, set frame there."
         if self._navigations:

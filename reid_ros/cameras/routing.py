@@ -46,6 +46,11 @@ class Routes:
         """The topics that perception takes."""
         return dict(sorted((self.pictures | self.boxes).items()))
 
+    @property
+    def cameras(self) -> dict[str, str]:
+        """Each one's topic, of whatever kind."""
+        return self.perceived | self.reports
+
 
 def route(
     types: Mapping[str, str],

@@ -46,7 +46,7 @@ class Bag:
                     self.report_topics[message.camera] = topic.name
         self.message_count = self.counts.total()
         self.routes = route(self.types, topics, reports=self.report_topics)
-        self.cameras = self.routes.perceived | self.routes.reports
+        self.cameras = self.routes.cameras
         """Each one's topic."""
         self.image_count = sum(self.counts[topic] for topic in self.routes.pictures.values())
 

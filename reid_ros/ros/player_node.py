@@ -81,7 +81,7 @@ class PlayerNode(ConfiguredNode):
         """The topics that this launch's perception node will take."""
         if "perception" not in self._listeners:
             return {}
-        if not (self._routes.perceived or self._routes.reports):
+        if not self._routes.cameras:
             causes = "".join(f" {trouble}" for trouble in self._routes.skipped)
             raise InputError(
                 f"{self._bag.name} has nothing for perception: no images, or detect is false, and "
