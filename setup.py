@@ -22,7 +22,7 @@ ROS_WHEELS = [
     "cv-bridge",
 ]
 TEST_TOOLS = [
-    *("playwright", "psutil", "pytest", "pytest-xdist>=3.8"),
+    *("onnx", "playwright", "psutil", "pytest", "pytest-xdist>=3.8"),
     *("import-linter", "mypy", "ruff", "types-PyYAML"),
 ]
 

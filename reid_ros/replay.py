@@ -20,6 +20,7 @@ from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.camera_log import log_troubles
 from reid_ros.recordings.final import FinalWriter
 from reid_ros.recordings.mot_text import MotWriter, mot_file
+from reid_ros.recordings.recording import RECORDING, Recording
 from reid_ros.recordings.result_bag import ResultBag
 from reid_ros.recordings.result_folder import (
     BAG,
@@ -49,6 +50,7 @@ class Outputs:
     report: bool = False
     """Whether one will be made of the results."""
     overwrite: bool = False
+    recording: Recording | None = None
 
     def files(self, source: Source, out: Path) -> list[str]:
         return [
@@ -56,6 +58,7 @@ class Outputs:
             *(sorted(map(mot_file, source.cameras)) if self.mot else ()),
             *(BAG_FILES if self.bag == out / BAG else ()),
             *([REPORT] if self.report else ()),
+            *([RECORDING] if self.recording else ()),
         ]
 
 
@@ -79,6 +82,8 @@ def replay_source(
         try:
             remove_results(out, extras)
             writer = ResultWriter(out, extras, source.site.file.origin)
+            if outputs.recording:
+                outputs.recording.write(out)
             final = FinalWriter(out, source.site.file.origin, settings.fusion.gallery_s)
             run = _Run(source, pipeline, writer, final, advance)
             complete = False

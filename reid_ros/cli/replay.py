@@ -50,6 +50,7 @@ def replay(
     from reid_ros.models.bundle import load_models
     from reid_ros.progress import progress_bar
     from reid_ros.recordings.excerpt import Excerpt
+    from reid_ros.recordings.recording import Recording
     from reid_ros.recordings.result_folder import BAG, require_free
     from reid_ros.recordings.sources import Source, open_source
     from reid_ros.replay import Outputs, replay_source
@@ -68,10 +69,15 @@ def replay(
     source, truth = opened(), read_labels(labels) if labels else None
     if truth and truth.boxes:
         require_labelled(source.cameras, truth.site)
+    recording = Recording(
+        sources=sources, cameras=cameras, topics=topics, starts_ns=starts_ns,
+        since_s=since, until_s=until, rate_hz=rate,
+    )  # fmt: skip
     with TemporaryDirectory(prefix="reid-") as scratch:
         # The report fuses the run's reports again, so they are kept until then.
         kept = (out if bag else Path(scratch)) / BAG
-        outputs = Outputs(mot, kept if bag or truth else None, report, overwrite)
+        pictured = recording if source.has_pictures else None
+        outputs = Outputs(mot, kept if bag or truth else None, report, overwrite, pictured)
         require_free(out, overwrite, outputs.files(source, out), sources)
         with progress_bar("Replaying", source.count) as advance:
             summary = replay_source(source, settings, bundle, out, advance, outputs)
