@@ -7,13 +7,12 @@ import numpy as np
 
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.core.arrays import Floats, Floats32
-from reid_ros.core.limits import MAX_BOXES_PER_IMAGE, MAX_IMAGE_SIDE_PX
+from reid_ros.core.limits import MAX_BOXES_PER_IMAGE, MAX_DESCRIPTOR_WIDTH, MAX_IMAGE_SIDE_PX
 from reid_ros.core.report import CameraReport, Descriptors
 from reid_ros.labels import LABELS, UNKNOWN_VIEWPOINT, VIEWPOINTS
 
 _LABELS, _VIEWPOINTS = {*range(len(LABELS))}, {UNKNOWN_VIEWPOINT, *range(len(VIEWPOINTS))}
 _MAX_NAME = 256
-_MAX_DESCRIPTOR_WIDTH = 8192
 _MAX_DESCRIPTOR_SCALE = 1e3
 # ROS counts seconds in 31 bits, and the list's time must be able to go on.
 _MAX_TIME_S = 2**31 - 10**6
@@ -89,8 +88,8 @@ def _of_geometry(geometry: CameraGeometry) -> str | None:
 
 
 def _of_descriptors(descriptors: Descriptors) -> str | None:
-    if descriptors.values.shape[1] > _MAX_DESCRIPTOR_WIDTH:
-        return f"its descriptors have over {_MAX_DESCRIPTOR_WIDTH} values"
+    if descriptors.values.shape[1] > MAX_DESCRIPTOR_WIDTH:
+        return f"its descriptors have over {MAX_DESCRIPTOR_WIDTH} values"
     if descriptors.values.size and not _within(descriptors.scales, _MAX_DESCRIPTOR_SCALE):
         return "a descriptor is not finite, or absurd"
     return None
