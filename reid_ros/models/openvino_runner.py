@@ -68,22 +68,26 @@ def _first_call() -> None:
     request.infer([np.zeros(1, np.float32)], share_inputs=True)
 
 
+def compiled(network: Any, cores: Cores) -> Any:
+    # Pinned threads of two nodes, or of two networks, would fight over the first cores.
+    options = {
+        "INFERENCE_NUM_THREADS": cores.threads,
+        "NUM_STREAMS": str(cores.streams),
+        "ENABLE_CPU_PINNING": False,
+        # A CPU that has bfloat16 would use it, and give other answers than the rest.
+        "INFERENCE_PRECISION_HINT": "f32",
+    }
+    # If two threads make a process's first call at once, they deadlock in pybind11's set-up.
+    _first_call()
+    return openvino.Core().compile_model(network, "CPU", options)
+
+
 class OpenVinoRunner:
     def __init__(self, model: Model, cores: Cores) -> None:
-        # Pinned threads of two nodes, or of two networks, would fight over the first cores.
-        options = {
-            "INFERENCE_NUM_THREADS": cores.threads,
-            "NUM_STREAMS": str(cores.streams),
-            "ENABLE_CPU_PINNING": False,
-            # A CPU that has bfloat16 would use it, and give other answers than the rest.
-            "INFERENCE_PRECISION_HINT": "f32",
-        }
-        self._compiled = openvino.Core().compile_model(converted(model), "CPU", options)
+        self._compiled = compiled(converted(model), cores)
         self._one_at_a_time = self._compiled.input(0).partial_shape[0].is_static
         self._size = model.card.preprocessing
         self._own = threading.local()
-        # If two threads make a process's first call at once, they deadlock in pybind11's set-up.
-        _first_call()
 
     def __call__(self, *batches: Batch) -> Floats32:
         if self._one_at_a_time:
