@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from reid_ros.core.arrays import Floats32
+from reid_ros.core.arrays import Floats32, Pixels
 from reid_ros.core.report import EVEN_SCORE, Detections
 from reid_ros.models.bundle import Model
 from reid_ros.models.runtime import ALL_CORES, Cores, Device, load_runner
@@ -20,6 +20,11 @@ class Detector:
 
     def warm_up(self) -> None:
         self._runner.warm_up(1)
+
+    def in_picture(self, picture: Pixels, min_score: float) -> Detections:
+        """For a picture that is no camera's."""
+        [output], (height, width) = self._runner.on_pictures([picture]), picture.shape[:2]
+        return detections_of(output, width, height, min_score, self.even_score)
 
     def detect(self, views: Sequence[View], min_score: float) -> list[Detections]:
         """Boxes in each view's own size."""

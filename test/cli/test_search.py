@@ -104,6 +104,9 @@ def test_an_unreadable_gallery_picture_is_named_and_left_out(caplog):
     [
         ("missing.png @gallery", r"missing\.png: no such picture"),
         ("notes.csv @gallery", r"notes\.csv is not a readable picture"),
+        ("query.png @gallery --box 1,2", "--box takes X,Y,W,H"),
+        ("query.png @gallery --box 90,0,5,5", "--box holds nothing of query.png, which is 30x20"),
+        ("query.png @gallery --source a.mcap", "--source goes with a run"),
         ("query.png models", "models holds no pictures"),
         ("query.png @gallery --out notes.csv", r"notes\.csv exists, and no search wrote it"),
         ("query.png @gallery --out query.csv", r"query\.png exists, and no search wrote it"),

@@ -1,0 +1,1 @@
+"""`reid search`: finds a photographed vehicle among pictures, or in a finished run."""
