@@ -14,6 +14,7 @@ from training.c2f.cmc_report import Scores, score_rows, write_cmc
 from training.c2f.identities import read_identities
 from training.c2f.protocol import DRAWS, Rule, score_subset
 from training.data.checks import check_readable
+from training.data.leaks import leak_warning
 from training.data.records import Subset
 from training.features import picture_batches, torch_describer
 from training.job import Job, Recipe
@@ -81,7 +82,7 @@ def _search(job: Job, settings: LambdaSettings) -> list[Table]:
         Table(
             title="Lambda, on validation",
             rows=rows,
-            note=f"Data: {split.dataset.name}.",
+            note=f"Data: {split.dataset.name}.{leak_warning(models, split.dataset)}",
             published={"best": {"lambda": published.LAMBDA}},
         )
     ]
@@ -99,7 +100,7 @@ def _evaluate(job: Job, settings: EvaluationSettings) -> list[Table]:
         Table(
             title="Table 6: reranking",
             rows=score_rows(scores),
-            note=f"Data: {dataset.name}. Lambda is {weight:g}.",
+            note=f"Data: {dataset.name}. Lambda is {weight:g}.{leak_warning(models, dataset)}",
             published=published.RERANKING,
         )
     ]

@@ -1,5 +1,6 @@
 """Reads a folder of pictures for each identity, or for each value of a label."""
 
+import re
 from pathlib import Path
 
 from reid_ros.errors import InputError
@@ -8,6 +9,9 @@ from training.data.records import Dataset, Record, Subset
 
 VEHICLE_TYPES = {"bike", "car", "juggernaut", "minibus", "pickup", "truck"}
 """The folders of Zenodo record 6634554, which are types and not identities."""
+_SIDE = re.compile(
+    r"(.*[_-])?(train|training|val|valid|test|query|gallery)([_-].*)?", re.IGNORECASE
+)
 
 
 def read_folders(folder: Path, label: str | None = None) -> Dataset:
@@ -32,6 +36,11 @@ def read_folders(folder: Path, label: str | None = None) -> Dataset:
 
     name = folder.resolve().name
     if "train" not in names:
+        if len(sides := sorted(filter(_SIDE.fullmatch, names))) * 2 > len(names):
+            raise InputError(
+                f"{folder}: {', '.join(sides)} look like the sides of a split, in a layout that "
+                "can't be read. List the pictures in a CSV file, as docs/training.md shows."
+            )
         return Dataset(name, records(folder))
     if strays := names - {"train", "test"}:
         raise InputError(f"{folder / min(strays)}: only test/ may stand beside train/.")

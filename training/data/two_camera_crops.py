@@ -7,6 +7,15 @@ from reid_ros.errors import InputError
 from reid_ros.matching.picture_files import picture_paths
 from training.data.records import Dataset, Record, Subset
 
+_PICTURES = 1134
+_NAME = re.compile(r"(([a-z]+)_\d+)_(cam\d+)")
+
+
+def is_two_camera_crops(dataset: Dataset) -> bool:
+    """Whatever its folder is called."""
+    names = [Path(record.name) for record in dataset.records()]
+    return len(names) == _PICTURES and all(_NAME.fullmatch(name.stem) for name in names)
+
 
 def read_two_camera_crops(folder: Path) -> Dataset:
     train, test = (
@@ -17,7 +26,7 @@ def read_two_camera_crops(folder: Path) -> Dataset:
 
 
 def _record(folder: Path, path: Path) -> Record:
-    named = re.fullmatch(r"(([a-z]+)_\d+)_(cam\d+)", path.stem)
+    named = _NAME.fullmatch(path.stem)
     if named is None:
         raise InputError(f"{path}: expected a name like car_0001_cam1.jpg.")
     identity, kind, camera = named.groups()

@@ -9,11 +9,16 @@ from reid_ros.matching.picture_files import picture_paths
 from training.data.records import Dataset, Record, Subset
 
 TRAIN, GALLERY, QUERIES = "image_train", "image_test", "image_query"
+TRAIN_LABELS = "train_label.xml"
 _XML_NAMES = {"colour": "colorID", "type": "typeID"}
 
 
 def read_veri(folder: Path) -> Dataset:
-    labels = _labels(folder / "train_label.xml") | _labels(folder / "test_label.xml")
+    labels = {
+        picture: {name: item[key] for name, key in _XML_NAMES.items() if key in item}
+        for file in (TRAIN_LABELS, "test_label.xml")
+        for picture, item in xml_items(folder / file).items()
+    }
 
     def record(path: Path) -> Record:
         named = re.match(r"(\d+)_(c\d+)_", path.name)
@@ -31,7 +36,8 @@ def read_veri(folder: Path) -> Dataset:
     return Dataset(folder.resolve().name, records(TRAIN), {"test": test})
 
 
-def _labels(path: Path) -> dict[str, dict[str, str]]:
+def xml_items(path: Path) -> dict[str, dict[str, str]]:
+    """Each picture's attributes, by its name."""
     if not path.exists():
         return {}
     try:
@@ -39,9 +45,4 @@ def _labels(path: Path) -> dict[str, dict[str, str]]:
         items = ElementTree.fromstring(path.read_text("gb18030", "replace")).iter("Item")
     except ElementTree.ParseError as error:
         raise InputError(f"{path}: not valid XML: {error}.") from None
-    return {
-        item.get("imageName", ""): {
-            name: item.attrib[key] for name, key in _XML_NAMES.items() if key in item.attrib
-        }
-        for item in items
-    }
+    return {item.get("imageName", ""): item.attrib for item in items}

@@ -54,6 +54,51 @@ def test_veri_has_fixed_queries_and_labels_in_a_chinese_encoding(tmp_path):
     assert summary(dataset.tests["test"].queries) == [("0002", "c002", {})]
 
 
+def test_markets_layout_leaves_out_junk_and_keeps_distractors_apart(tmp_path):
+    pictures = [
+        *("bounding_box_train/0000_c1s1_000151_01.jpg", "query/0003_c12s1_000001_00.jpg"),
+        *(f"bounding_box_test/{name}_c2s1_000001_00.jpg" for name in ("-1", "0000", "0003")),
+    ]
+    dataset = read_dataset(made(tmp_path, *pictures))
+    assert summary(dataset.train) == [("0", "c1", {})]
+    assert summary(dataset.tests["test"].records) == [("distractor", "c2", {}), ("3", "c2", {})]
+    assert summary(dataset.tests["test"].queries) == [("3", "c12", {})]
+
+
+@pytest.mark.parametrize(
+    ("train", "test", "rest"),
+    [("train_list", "test_3000", ""), ("train_list_start0", "test_3000_id", ".jpg 0 9")],
+)
+def test_veri_wild_is_read_with_the_lists_of_either_release(tmp_path, train, test, rest):
+    lists = {
+        "vehicle_info": "id/image;Camera ID;Time;Model;Type;Color\n"
+        "00001/000001;23;2018-03-01 10:00:00;Audi;SUV;white\n00002/000002;5\n00002/000003;6\n",
+        train: f"00001/000001{rest}\n",
+        test: f"00002/000002{rest}\n",
+        f"{test}_query": f"00002/000003{rest}\n",
+    }
+    files = {f"train_test_split/{name}.txt": text for name, text in lists.items()}
+    dataset = read_dataset(made(tmp_path, **files))
+    assert dataset.train[0].source == tmp_path / "images/00001/000001.jpg"
+    labels = {"make": "audi", "type": "suv", "colour": "white"}
+    assert summary(dataset.train) == [("00001", "23", labels)]
+    assert summary(dataset.tests["small"].queries) == [("00002", "6", {})]
+
+
+def test_ai_city_has_its_identities_in_its_xml_and_no_test_side(tmp_path):
+    xml = VERI_XML.replace(b"0001_c001_00016450_0", b"000001")
+    made(tmp_path, "image_train/000001.jpg", "image_test/000001.jpg", **{"train_label.xml": xml})
+    dataset = read_dataset(tmp_path)
+    assert (summary(dataset.train), dataset.tests) == ([("0001", "c001", {})], {})
+
+
+@pytest.mark.parametrize("inner", ["VeRi", "veri/VeRi"])
+def test_a_data_set_is_found_in_the_folder_that_it_was_unpacked_into(tmp_path, inner):
+    parts = {"train": "0001_c001_", "test": "0002_c001_", "query": "0002_c002_"}
+    made(tmp_path, *(f"{inner}/image_{part}/{name}.jpg" for part, name in parts.items()))
+    assert summary(read_dataset(tmp_path).train) == [("0001", "c001", {})]
+
+
 def test_folders_are_identities_and_stray_files_do_not_count(tmp_path):
     made(tmp_path, "007/a.JPG", "007/._a.jpg", "7/day/b.png", ".cache/c.jpg", "7/notes.txt")
     assert [record.identity for record in read_dataset(tmp_path).train] == ["007", "7"]
@@ -93,6 +138,10 @@ def test_coco_glass_gives_boxes_and_the_viewpoint_if_it_is_one(tmp_path):
         ({"train_test_split/train_list.txt": "1 1"}, r"test_list_800\.txt is missing"),
         ({"train_test_split/test_list_800.txt": "1 1\n2"}, "line 2: expected two numbers"),
         ({"image_train/0001_c001_1_0.jpg": JPEG}, "image_test has no pictures"),
+        ({"image_train/000001.jpg": JPEG}, "AI City's layout needs that file"),
+        ({"bounding_box_train/a.jpg": JPEG}, "expected a name like 0001_c1s1"),
+        ({"a/image_train/x": "", "b/bounding_box_train/x": ""}, "several data sets: a, b"),
+        ({"train_all/1.jpg": JPEG, "gallery/2.jpg": JPEG}, "look like the sides of a split"),
         ({"images/train/car.jpg": JPEG}, r"car\.jpg: expected a name like"),
         ({"crops.csv": "path,viewpoint\na.jpg,rear"}, "line 2: viewpoint must be"),
         ({"crops.csv": "path,identity\na.jpg,1\n./a.jpg,2"}, "line 3: path must not stand twice"),
