@@ -9,16 +9,14 @@ from torch import nn
 
 from reid_ros.atomic_file import atomic_file
 from reid_ros.models.bundle import (
-    FORMAT_VERSION,
-    MANIFEST,
     SHIPPED,
     Bundle,
-    Manifest,
     Model,
     ModelCard,
     Role,
     load_models,
     read_bundle,
+    write_manifest,
 )
 from reid_ros.models.weights import save_model
 from training import processes
@@ -45,10 +43,7 @@ def copy_models(models: Bundle, folder: Path) -> None:
             for file in model.files:
                 with atomic_file(folder / file.name) as draft:
                     shutil.copyfile(file, draft)
-        cards = {role: model.card for role, model in models.items()}
-        manifest = Manifest(format_version=FORMAT_VERSION, models=cards)
-        with atomic_file(folder / MANIFEST) as draft:
-            draft.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
+        write_manifest(folder, models)
 
     processes.once(write)
 

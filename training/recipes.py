@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from training import tuning
 from training.association import recipe as association
 from training.c2f import (
     coarse,
@@ -21,6 +22,7 @@ from training.novem import paper as novem
 from training.shipped import recipe as shipped
 
 _ALL: list[Recipe[Any]] = [
+    tuning.RECIPE,
     c2f.RECIPE,
     softmax.RECIPE,
     coarse.RECIPE,

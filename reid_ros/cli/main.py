@@ -11,6 +11,7 @@ from reid_ros.cli.check import check
 from reid_ros.cli.demo import demo
 from reid_ros.cli.evaluate import evaluate
 from reid_ros.cli.fetch import fetch
+from reid_ros.cli.import_model import import_model
 from reid_ros.cli.launch import launch
 from reid_ros.cli.play import play
 from reid_ros.cli.replay import replay
@@ -31,6 +32,7 @@ for command in (
     *(calibrate, adapt, fetch, train, search),
 ):
     app.command()(command)
+app.command("import")(import_model)
 
 
 def main() -> None:

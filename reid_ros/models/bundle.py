@@ -1,14 +1,15 @@
-"""Bundles: a folder with a manifest and one safetensors file per model."""
+"""Bundles: a folder with a manifest and one file per model, in safetensors or imported ONNX."""
 
 import hashlib
 import logging
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
+from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError, invalid
 from reid_ros.models.hub import weights_digest
 from reid_ros.models.preprocessing import Preprocessing
@@ -17,6 +18,8 @@ FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
 SHIPPED = Path(__file__).resolve().parents[1] / "weights"
 LARGE = SHIPPED / "large"
+TRANSFORMERS = "transformers_detector"
+ONNX_DETECTOR, ONNX_EMBEDDING = "onnx_detector", "onnx_embedding"
 _log = logging.getLogger(__name__)
 
 Role = Literal["detector", "embedding", "matcher", "viewpoint", "windshield", "fine", "association"]
@@ -26,14 +29,14 @@ class ModelCard(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     architecture: str = Field(pattern=r"^[a-z][a-z0-9_]*$")
-    """A module of reid_ros.models.networks."""
+    """A module of reid_ros.models.networks, or ONNX_DETECTOR or ONNX_EMBEDDING."""
     options: dict[str, Any] = {}
     """The keyword arguments of that module's `Network`."""
     preprocessing: Preprocessing | None = None
     """Absent for a model that reads descriptors and not pictures."""
     embedding: str | None = None
     """The hash of the embedding whose descriptors the model reads."""
-    weights: str | None = Field(default=None, pattern=r"^[\w-]+\.safetensors$")
+    weights: str | None = Field(default=None, pattern=r"^[\w-]+\.(safetensors|onnx)$")
     """Absent for a model that comes from the hub."""
     cpu: Literal["openvino", "openvino_int8", "torch"] = "openvino"
     quantized: str | None = Field(default=None, pattern=r"^[\w-]+\.safetensors$")
@@ -43,6 +46,20 @@ class ModelCard(BaseModel):
     thresholds: dict[str, float] = {}
     training_data: str = ""
     figures: dict[str, float] = {}
+
+    @property
+    def is_onnx(self) -> bool:
+        return self.architecture in (ONNX_DETECTOR, ONNX_EMBEDDING)
+
+    @model_validator(mode="after")
+    def _onnx_is_whole(self) -> Self:
+        if self.is_onnx != (self.weights or "").endswith(".onnx"):
+            raise ValueError(f"an .onnx file goes with {ONNX_DETECTOR} or {ONNX_EMBEDDING} alone")
+        if self.is_onnx and not self.preprocessing:
+            raise ValueError("an ONNX model needs its preprocessing")
+        if self.preprocessing and self.preprocessing.letterbox is not None and not self.is_onnx:
+            raise ValueError("only an ONNX detector takes a letterbox")
+        return self
 
 
 class Manifest(BaseModel):
@@ -69,12 +86,13 @@ class Model:
     def hash(self) -> str:
         """16 hex digits that are the same wherever the model computes the same."""
         card, size = self.card, self.card.preprocessing
+        # Fields that came later leave the hashes of earlier models as they were.
+        unused = {name for name in ("stride", "letterbox") if getattr(size, name, None) is None}
         recipe = card.model_dump_json(
-            include={"architecture", "options", "preprocessing"},
-            exclude=None if size and size.stride else {"preprocessing": {"stride"}},
+            include={"architecture", "options", "preprocessing"}, exclude={"preprocessing": unused}
         )
         weights = self.weights.read_bytes() if self.weights else b""
-        if card.architecture == "transformers_detector" and not self.weights:
+        if card.architecture == TRANSFORMERS and not self.weights:
             weights = weights_digest(card.options.get("name", ""), card.options.get("revision"))
         return hashlib.sha256(recipe.encode() + weights).hexdigest()[:16]
 
@@ -103,6 +121,13 @@ def read_bundle(folder: Path) -> Bundle:
             if not file.is_file():
                 raise InputError(f"{file} is missing, and {MANIFEST} names it as the {role}.")
     return bundle
+
+
+def write_manifest(folder: Path, models: Bundle) -> None:
+    cards = {role: model.card for role, model in models.items()}
+    manifest = Manifest(format_version=FORMAT_VERSION, models=cards)
+    with atomic_file(folder / MANIFEST) as draft:
+        draft.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
 
 
 def load_models(folder: Path | None = None) -> Bundle:

@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self
 
 import cv2
 import numpy as np
-from pydantic import BaseModel, ConfigDict, PositiveInt
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from reid_ros.core.arrays import Floats, Pixels
 from reid_ros.core.boxes import corners
@@ -31,9 +31,15 @@ class Preprocessing(BaseModel):
     std: tuple[float, float, float] = (0.229, 0.224, 0.225)
     stride: PositiveInt | None = None
     """With it, a picture keeps its aspect: it gets this area, in sides that are multiples of it."""
+    letterbox: int | None = Field(default=None, ge=0, le=255)
+    """With it, a picture keeps its aspect within this size, and `padded` adds this grey."""
 
     def fitted(self, shape: tuple[int, ...]) -> Self:
         """The size for a picture of this height and width."""
+        if self.letterbox is not None:
+            scale = min(self.height / shape[0], self.width / shape[1])
+            height, width = (max(round(side * scale), 1) for side in shape[:2])
+            return self.model_copy(update={"width": width, "height": height, "letterbox": None})
         if self.stride is None:
             return self
         scale = (self.width * self.height / (shape[0] * shape[1])) ** 0.5 / self.stride
@@ -48,6 +54,16 @@ class Preprocessing(BaseModel):
             method = cv2.INTER_AREA if size.shrinks_strongly(picture.shape) else cv2.INTER_LINEAR
             cv2.resize(picture, (size.width, size.height), slot, interpolation=method)
         return batch
+
+    def padded(self, batch: Pixels) -> tuple[Pixels, tuple[int, int]]:
+        """The batch in the middle of its letterbox, and the x and y of its corner there."""
+        if self.letterbox is None:
+            return batch, (0, 0)
+        count, height, width, _ = batch.shape
+        left, top = (self.width - width) // 2, (self.height - height) // 2
+        padded = np.full((count, self.height, self.width, 3), self.letterbox, np.uint8)
+        padded[:, top : top + height, left : left + width] = batch
+        return padded, (left, top)
 
     def blank(self) -> Pixels:
         return np.zeros((self.height, self.width, 3), np.uint8)

@@ -68,7 +68,7 @@ def choose_device(wanted: Device | Literal["auto"] = "auto") -> Device:
 
 def is_ready(model: Model, device: Device) -> bool:
     """Whether loading it needs no conversion, which for a large one takes minutes."""
-    if device != "cpu" or model.card.cpu == "torch":
+    if device != "cpu" or model.card.cpu == "torch" or model.card.is_onnx:
         return True
     from reid_ros.models.openvino_runner import converted_path
 
@@ -76,6 +76,12 @@ def is_ready(model: Model, device: Device) -> bool:
 
 
 def load_runner(model: Model, device: Device, cores: Cores = ALL_CORES) -> Runner:
+    if model.card.is_onnx:
+        from reid_ros.models.onnx_runner import OnnxRunner
+
+        if device != "cpu":
+            _log.warning("%s is an ONNX model, so it runs on the CPU.", model.weights)
+        return OnnxRunner(model, cores)
     if device == "cpu" and model.card.cpu != "torch":
         from reid_ros.models.openvino_runner import OpenVinoRunner
 

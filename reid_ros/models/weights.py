@@ -12,13 +12,13 @@ from torch import Tensor, nn
 from reid_ros.atomic_file import atomic_file
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import (
-    FORMAT_VERSION,
     MANIFEST,
-    Manifest,
+    TRANSFORMERS,
     Model,
     ModelCard,
     Role,
     read_bundle,
+    write_manifest,
 )
 from reid_ros.models.preprocessing import Preprocessing
 
@@ -53,6 +53,16 @@ def build_network(card: ModelCard) -> nn.Module:
 
 def load_network(model: Model) -> nn.Module:
     """The model as it was saved, ready for inference."""
+    if model.card.is_onnx:
+        raise InputError(
+            f"{model.weights} is an imported ONNX model, which runs but can't be trained on. "
+            "Leave it out of --models."
+        )
+    if model.weights and model.card.architecture == TRANSFORMERS and "config" in model.card.options:
+        from reid_ros.models.networks.transformers_detector import Network
+
+        # Only transformers knows how its files' names map to those of its present modules.
+        return Network(**model.card.options, weights=model.weights).eval()
     network = build_network(model.card)
     if model.weights:
         try:
@@ -76,12 +86,7 @@ def save_model(folder: Path, role: Role, card: ModelCard, network: nn.Module) ->
     card = card.model_copy(update={"weights": f"{role}.safetensors", "quantized": None})
     tensors = {name: value.cpu().contiguous() for name, value in network.state_dict().items()}
     held = read_bundle(folder) if (folder / MANIFEST).exists() else {}
-    manifest = Manifest(
-        format_version=FORMAT_VERSION,
-        models={name: model.card for name, model in held.items()} | {role: card},
-    )
     with atomic_file(folder / f"{role}.safetensors") as draft:
         draft.write_bytes(save(tensors))
-    with atomic_file(folder / MANIFEST) as draft:
-        draft.write_text(manifest.model_dump_json(indent=2, exclude_none=True) + "\n")
+    write_manifest(folder, held | {role: Model(card, folder)})
     return Model(card, folder)

@@ -1,0 +1,1 @@
+"""`reid import`: makes a bundle of a model that was trained elsewhere."""
