@@ -6,11 +6,13 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any
 
+from reid_ros.cameras.lasting_thread import LastingThread
 from reid_ros.cameras.stream_clock import StreamClock
 from reid_ros.cameras.stream_url import StreamUrl
 from reid_ros.cameras.video_decoder import VideoDecoder
@@ -69,7 +71,7 @@ class Stream:
         self._closed = threading.Event()
         self._fault = "connecting."
         self._taken_s = self._flowed_s = -math.inf
-        self._thread = threading.Thread(target=self._reconnect, name="stream", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="stream", daemon=True)
         try:
             self._url = StreamUrl.of(url)
         except InputError as error:
@@ -91,14 +93,18 @@ class Stream:
         if self._thread.is_alive():
             self._thread.join(_CLOSING_S)
 
-    def _reconnect(self) -> None:
+    def _run(self) -> None:
+        with closing(LastingThread("decoding")) as decoder:
+            self._reconnect(decoder)
+
+    def _reconnect(self, decoder: LastingThread) -> None:
         import av
 
         failures = 0
         while not self._closed.is_set():
             flowed_s = self._flowed_s
             try:
-                self._connect()
+                self._connect(decoder)
                 self._fault = "the server ended the stream. Check that the URL is of live video."
             except (av.FFmpegError, TimeoutError) as error:
                 self._fault = self._explained(error)
@@ -109,7 +115,7 @@ class Stream:
             failures = 0 if self._flowed_s > flowed_s else min(failures + 1, len(_BACKOFF_S) - 1)
             self._closed.wait(_LOGIN_BACKOFF_S if self._fault == _LOGIN else _BACKOFF_S[failures])
 
-    def _connect(self) -> None:
+    def _connect(self, decoder: LastingThread) -> None:
         """Reads here and decodes on another thread, so that arrival times are the network's."""
         import av
 
@@ -121,17 +127,16 @@ class Stream:
                 raise InputError("it is a file and not live video. Download it, and replay it.")
             self._fault = "waiting for a keyframe. Set the camera to send one every second."
             queue: SimpleQueue[_Arrival | None] = SimpleQueue()
-            decoding = threading.Thread(target=self._decode, args=(video, queue), daemon=True)
-            decoding.start()
+            decoding = decoder.submit(partial(self._decode, video, queue))
             try:
                 for arrival in self._arrivals(container, video):
-                    if self._closed.is_set() or not decoding.is_alive():
+                    if self._closed.is_set() or decoding.done():
                         return
                     if queue.qsize() < _MAX_QUEUED:
                         queue.put(arrival)
             finally:
                 queue.put(None)
-                decoding.join()
+                decoding.result()
 
     def _arrivals(self, container: "InputContainer", video: "VideoStream") -> Iterator[_Arrival]:
         """Each packet's pts is the stream's own time in microseconds, or else its arrival."""

@@ -9,9 +9,11 @@ from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
 from reid_ros.errors import InputError
+from reid_ros.ros.freed_memory import release_freed_memory
 from reid_ros.ros.graph import every
 
 _WAKE_S = 0.5
+_RELEASE_S = 2.0
 
 
 class _ToRosLog(logging.Handler):
@@ -36,6 +38,7 @@ def spin(create: Callable[[], Node], work: Callable[[Node], None] = rclpy.spin) 
         # On a signal, rclpy wakes the node first and shuts down second. A node that went back to
         # sleep in between would never hear of it.
         every(node, _WAKE_S, lambda: None)
+        every(node, _RELEASE_S, release_freed_memory)
         work(node)
     except InputError as error:
         print(f"reid: {error}", file=sys.stderr)

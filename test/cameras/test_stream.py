@@ -33,6 +33,7 @@ def until(condition):
 class Viewer:
     def __init__(self, url, **options):
         self.times, self.ages, self.pictures = [], [], []
+        self.threads = set()
         self.attentive = threading.Event()
         self.attentive.set()
         self.stream = Stream(url, self.on_picture, **options)
@@ -41,6 +42,7 @@ class Viewer:
     def on_picture(self, age_s, picture):
         self.times.append(time.monotonic() - age_s)
         self.ages.append(age_s)
+        self.threads.add(threading.current_thread())
         self.pictures.append(picture())
         self.attentive.wait(60)
 
@@ -177,6 +179,19 @@ def test_an_rtsp_servers_refusals_are_explained(rtsp):
     ):
         with closing(Viewer(url)) as viewer:
             viewer.hear(cause)
+
+
+@pytest.mark.slow
+def test_one_thread_and_so_one_heap_decodes_all_connections_and_ends_with_the_stream(rtsp):
+    with closing(Viewer(rtsp.url)) as viewer:
+        for _ in range(2):
+            viewer.see(1)
+            rtsp.kill()
+            viewer.hear("refused")
+            rtsp.start()
+        viewer.see(1)
+    [thread] = viewer.threads
+    until(lambda: not thread.is_alive())
 
 
 def test_mjpeg_has_no_timestamps_so_it_is_timed_by_arrival(http):
