@@ -18,6 +18,7 @@ from pydantic import (
 
 from reid_ros.cameras.calibration_yaml import is_calibration, read_calibration
 from reid_ros.cameras.lens import DistortionModel, Lens
+from reid_ros.cameras.map_frame import MAP
 from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.stream_url import StreamUrl
 from reid_ros.core.limits import MAX_CAMERAS, MAX_IMAGE_SIDE_PX
@@ -134,7 +135,7 @@ class CameraEntry(_Section):
 
 
 class CamerasFile(_Section):
-    frame: str = "map"
+    frame: str = MAP
     origin: Origin | None = None
     ground_height: float = 0.0
     region: Region | None = None

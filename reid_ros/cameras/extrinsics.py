@@ -7,15 +7,13 @@ from dataclasses import replace
 
 from reid_ros.cameras.cameras_file import CamerasFile
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.cameras.map_frame import map_frame, offered_by
 from reid_ros.cameras.message_fields import Message, pose_of, stamp_ns
 from reid_ros.cameras.navigation import Navigation
 from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.pose_history import PoseHistory
 
-# A root of such a name moves with its vehicle, so it is no map.
-_BODY = re.compile(r"base|_link$|body|ego|vehicle|imu|lidar|velodyne|camera|sensor", re.IGNORECASE)
-# The link from the map to these is often the last to come.
-_ODOMETRY, _PATIENCE_NS = re.compile("odom", re.IGNORECASE), 5_000_000_000
+_PATIENCE_NS = 5_000_000_000
 # How hard a vehicle may brake and steer while nothing is heard of it.
 _ACCELERATION_MPS2, _TURNING_RADPS2 = 2.0, 0.1
 
@@ -93,21 +91,11 @@ class Extrinsics:
                     return _aged(found, navigation.age_s(stamp))
         raise NoPoseError(f"It has no pose for frame '{frame}' in '{self.frame}'. {self._remedy()}")
 
-    def _roots(self) -> set[str]:
-        return {root for tree in self._trees.values() for root in tree.roots()}
-
     def _map_frame(self) -> str:
-        if "frame" in self._file.model_fields_set or len(roots := self._roots()) != 1:
-            return self._file.frame
-        [root] = roots
-        # Each vehicle's odometry starts somewhere else, whatever they call it.
-        local = sum(bool(tree.roots()) for tree in self._trees.values()) > 1
-        early = abs(self._now_ns - self._first_ns) < _PATIENCE_NS
-        stated = any(entry.pose or entry.homography for entry in self._file.cameras.values())
-        if stated or _BODY.search(root) or (_ODOMETRY.search(root) and (local or early)):
-            return self._file.frame
-        mapped = any(self._file.frame in tree.frames() for tree in self._trees.values())
-        return self._file.frame if mapped else root
+        file, early = self._file, abs(self._now_ns - self._first_ns) < _PATIENCE_NS
+        placed = any(entry.pose or entry.homography for entry in file.cameras.values())
+        stated = file.frame if placed or "frame" in file.model_fields_set else ""
+        return map_frame(stated, () if stated else offered_by(self._trees.values(), early))
 
     def _require_own(self, namespace: str, frame: str, camera: str, stamp: int) -> None:
         users = self._users[namespace, frame]
@@ -130,7 +118,7 @@ class Extrinsics:
 
     def _remedy(self) -> str:
         remedy = "Publish it on /tf_static, or give it in the cameras file."
-        roots = sorted(self._roots())
+        roots = sorted({root for tree in self._trees.values() for root in tree.roots()})
         if roots and self.frame not in roots:
             remedy += f" tf starts at {', '.join(roots[:4])}: if that is the map, set frame there."
         if self._navigations:

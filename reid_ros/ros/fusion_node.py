@@ -4,6 +4,7 @@ import time
 
 from rclpy.serialization import deserialize_message
 
+from reid_ros.cameras.map_frame import MAP, map_frame
 from reid_ros.cameras.message_fields import Message
 from reid_ros.core.limits import MAX_CAMERAS
 from reid_ros.core.report import CameraReport
@@ -24,7 +25,6 @@ from reid_ros.ros.status import Status, stage_values
 from reid_ros.stage_times import StageTimes
 
 _HEARTBEAT_S = 0.4
-_MAP = "map"
 # Unpacking a larger one would hold the list up.
 _MAX_REPORT_BYTES = 2**20
 
@@ -98,8 +98,7 @@ class FusionNode(ManagedNode):
             self._sets.add(report, message.header)
 
     def _require_frame(self, frame: str) -> None:
-        if not self.options["frame"] and (frame == _MAP or not self._frame):
-            self._frame = frame
+        self._frame = map_frame(self.options["frame"], (self._frame or frame, frame))
         if frame != self._frame:
             raise BadReportError(f"its map frame is '{frame:.80}', not '{self._frame:.80}'")
 
@@ -130,7 +129,7 @@ class FusionNode(ManagedNode):
     def _publish(self, moments: list[Moment]) -> None:
         for moment in moments:
             self._listed_s = time.monotonic()
-            self._publisher.publish(moment_to_message(moment, self._frame or _MAP))
+            self._publisher.publish(moment_to_message(moment, self._frame or MAP))
 
 
 if __name__ == "__main__":
