@@ -24,7 +24,8 @@ from reid_ros.settings import read_settings, settings_from
 from reid_ros.troubles import Level, Persistence, Troubles
 
 __all__ = ["InputError", "Vehicle", "VehicleTracker"]
-_LASTING_UPDATES = 10
+# A trouble is logged once it is found at two looks in a row.
+_LOOK_UPDATES = 10
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class VehicleTracker:
         self._site.expects_calibration = False
         self._pipeline = Pipeline(settings, load_models(_path(models)), ahead=False)
         self._stamps_ns: dict[str, int] = {}
-        self._logged, self._persistence = Troubles(), Persistence(_LASTING_UPDATES)
+        self._logged, self._persistence = Troubles(), Persistence(2)
+        self._updates = 0
         self.moment: Moment | None = None
         """The last list as arrays, with covariances and the evidence for each merge."""
 
@@ -99,7 +101,9 @@ class VehicleTracker:
             self._pipeline.fusion.add(report, now_ns)
         moments = self._pipeline.fusion.advance(now_ns, flush=True)
         self.moment = moments[-1] if moments else None
-        self._logged.add(*self._persistence.lasting(self._pipeline.troubles(self._site)))
+        if self._updates % _LOOK_UPDATES == 0:
+            self._logged.add(*self._persistence.lasting(self._pipeline.troubles(self._site)))
+        self._updates += 1
         return _vehicles(self.moment) if self.moment else []
 
     @property

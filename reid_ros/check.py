@@ -1,24 +1,26 @@
 """Runs a recording's first seconds through the pipeline, to see what is wrong with it."""
 
-import heapq
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
 
 from reid_ros.cameras.frame import Frame
 from reid_ros.cameras.geometry import CameraGeometry
+from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
 from reid_ros.core.report import CameraReport
 from reid_ros.errors import InputError
 from reid_ros.models.bundle import Bundle, for_fusion
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.camera_log import CameraLog, log_troubles
+from reid_ros.recordings.excerpt import Cutter, Excerpt
 from reid_ros.recordings.sources import Source
 from reid_ros.settings import Settings
 from reid_ros.troubles import Trouble
 
 # Boxes cost a hundredth of what pictures do, so more of them are looked at.
-_PICTURES_NS, _BOXES_NS = 4 * 10**9, 20 * 10**9
-_PICTURE_PERIOD_NS = 380_000_000
+_PICTURES, _BOXES = Excerpt(until_s=4, rate_hz=2.5), Excerpt(until_s=20)
 # A recording whose stamps stand still would never get that far.
 _MOST_IMAGES = 4000
 
@@ -29,23 +31,25 @@ def check_source(
     """A row for each camera, and the seconds looked at. The source's troubles gain the rest."""
     if not source.has_pictures:
         models = for_fusion(models, described=bool(source.reports))
+    elif not source.reports:
+        settings, models = _without_descriptors(settings, models)
     pipeline, logs = Pipeline(settings, models), defaultdict[str, CameraLog](CameraLog)
-    span_ns = _PICTURES_NS if source.has_pictures else _BOXES_NS
+    part = _PICTURES if source.has_pictures else _BOXES
     stamps_ns = defaultdict[str, list[int]](list)
 
     def frames() -> Iterator[Frame | BoxFrame]:
-        due_ns: dict[str, int] = {}
-        for _, frame in _first(((f.arrival_ns, f) for f in source.frames), span_ns):
+        for frame in islice(source.frames, _MOST_IMAGES):
             stamps_ns[frame.camera].append(frame.stamp_ns)
-            if isinstance(frame, BoxFrame) or frame.arrival_ns >= due_ns.get(
-                frame.camera, -(2**63)
-            ):
-                due_ns[frame.camera] = frame.arrival_ns + _PICTURE_PERIOD_NS
-                yield frame
+            yield frame
 
     def reports() -> Iterator[tuple[int, CameraReport]]:
-        made, recorded = pipeline.reports(frames()), _first(source.reports or (), span_ns)
-        for arrival_ns, report in heapq.merge(made, recorded, key=lambda pair: pair[0]):
+        recorded = islice(source.reports or (), _MOST_IMAGES)
+        first = replace(
+            source,
+            frames=Cutter(part, by_arrival=True).frames(frames()),
+            reports=Cutter(replace(part, rate_hz=None)).reports(recorded),
+        )
+        for arrival_ns, report in first.all_reports(pipeline.reports):
             logs[report.camera].add(report, arrival_ns)
             yield arrival_ns, report
 
@@ -67,13 +71,11 @@ def check_source(
     return rows, max(spans_ns, default=0) / 1e9
 
 
-def _first[Timed](items: Iterable[tuple[int, Timed]], span_ns: int) -> Iterator[tuple[int, Timed]]:
-    start_ns = None
-    for count, (arrival_ns, item) in enumerate(items):
-        start_ns = arrival_ns if start_ns is None else start_ns
-        if arrival_ns - start_ns > span_ns or count >= _MOST_IMAGES:
-            return
-        yield arrival_ns, item
+def _without_descriptors(settings: Settings, models: Bundle) -> tuple[Settings, Bundle]:
+    """They take half the time, and what is wrong with a camera shows in its boxes."""
+    perception = settings.perception.model_copy(update={"min_crop_px": MAX_IMAGE_SIDE_PX + 1})
+    kept = models.keys() & {"detector", "embedding", "association"}
+    return settings.model_copy(update={"perception": perception}), {r: models[r] for r in kept}
 
 
 def _row(

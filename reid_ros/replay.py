@@ -1,10 +1,9 @@
 """Runs a recording through the pipeline into the result files."""
 
-import heapq
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from time import perf_counter
@@ -16,6 +15,7 @@ from reid_ros.errors import InputError
 from reid_ros.interruption import deferred_signals
 from reid_ros.models.bundle import Bundle, for_fusion
 from reid_ros.pipeline import Pipeline
+from reid_ros.preview import previewed
 from reid_ros.recordings.boxes_csv import BoxFrame
 from reid_ros.recordings.camera_log import log_troubles
 from reid_ros.recordings.final import FinalWriter
@@ -33,7 +33,7 @@ from reid_ros.recordings.result_folder import (
 from reid_ros.recordings.results import ResultWriter
 from reid_ros.recordings.sources import Source
 from reid_ros.recordings.summary import provenance, trouble_fields
-from reid_ros.settings import Settings
+from reid_ros.settings import FusionSettings, Settings
 from reid_ros.troubles import Level, Persistence
 
 # A trouble is told while the run goes on once it has outlasted this much of the recording.
@@ -88,7 +88,7 @@ def replay_source(
             run = _Run(source, pipeline, writer, final, advance)
             complete = False
             try:
-                run.play(out, outputs, signals)
+                run.play(out, outputs, settings.fusion, signals)
                 pipeline.close()
                 complete = not signals
             finally:
@@ -124,7 +124,9 @@ class _Run:
         self._mot: MotWriter | None = None
         self._bag: ResultBag | None = None
 
-    def play(self, out: Path, outputs: Outputs, signals: list[int]) -> None:
+    def play(
+        self, out: Path, outputs: Outputs, settings: FusionSettings, signals: list[int]
+    ) -> None:
         source = self._source
         with ExitStack() as stack:
             if outputs.mot:
@@ -132,7 +134,10 @@ class _Run:
             if outputs.bag:
                 self._bag = stack.enter_context(closing(ResultBag(outputs.bag, "")))
             sinks = [sink for sink in (self._writer, self._final, self._mot, self._bag) if sink]
-            for moment in self._pipeline.fuse(takewhile(lambda _: not signals, self._all(source))):
+            counted = replace(source, frames=self._frames(source), reports=self._recorded(source))
+            reports = takewhile(lambda _: not signals, counted.all_reports(self._pipeline.reports))
+            judged = previewed(reports, settings, self._pipeline.fusion.calibration.plausibility)
+            for moment in self._pipeline.fuse(self._noted(judged)):
                 with self._pipeline.times.of("write"):
                     for sink in sinks:
                         sink.write(moment)
@@ -177,13 +182,13 @@ class _Run:
             "device": self._pipeline.device,
         }
 
-    def _all(self, source: Source) -> Iterator[tuple[int, CameraReport]]:
-        """The reports that perception makes now, and those that were recorded."""
-        made = self._pipeline.reports(self._frames(source))
-        for arrival_ns, report in heapq.merge(made, self._recorded(source), key=lambda r: r[0]):
+    def _noted(
+        self, reports: Iterable[tuple[int, CameraReport]]
+    ) -> Iterator[tuple[int, CameraReport]]:
+        for arrival_ns, report in reports:
             self._writer.add_report(report, arrival_ns)
             if self._bag:
-                self._bag.frame = source.site.extrinsics.frame
+                self._bag.frame = self._source.site.extrinsics.frame
                 with self._pipeline.times.of("write"):
                     self._bag.add_report(report, arrival_ns)
             yield arrival_ns, report

@@ -94,7 +94,7 @@ def test_a_mistake_is_named_and_refused(run, name, cause):
     if name == "one_frame_name":
         assert np.percentile(result.misses_m(run("clean_boxes")), 90) < 3
     else:
-        assert result.listed.x.notna().mean() < 0.02
+        assert result.listed.x.isna().all()
 
 
 @pytest.mark.parametrize("name", ["interlaced", "bare_stream"])

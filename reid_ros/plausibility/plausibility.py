@@ -63,6 +63,8 @@ class Plausibility:
         self._cameras: dict[str, _Camera] = {}
         self.former_errors = deque[Trouble](maxlen=MAX_CAMERAS)
         """Of cameras that have left. One with stamps in another unit leaves at once."""
+        self.foreseen: set[str] = set()
+        """Cameras that are known to prove implausible, and so are withheld already."""
         self._agrees = agrees
         self._common: set[str] = set()
 
@@ -95,7 +97,14 @@ class Plausibility:
         return [self._screened(report) for report in reports]
 
     def withheld(self) -> set[str]:
-        return {name for name, camera in self._cameras.items() if camera.withheld}
+        return self.foreseen | {name for name, camera in self._cameras.items() if camera.withheld}
+
+    def refuted(self) -> set[str]:
+        """The cameras that have an error, or left with one."""
+        present = [trouble for name in self._cameras for trouble in self.troubles(name)]
+        return {
+            each.camera for each in (*present, *self.former_errors) if each.level == Level.ERROR
+        }
 
     @property
     def hopeless(self) -> bool:
@@ -136,7 +145,7 @@ class Plausibility:
 
     def _screened(self, report: CameraReport) -> CameraReport:
         camera = self._cameras.get(report.camera)
-        if camera and camera.withheld:
+        if report.camera in self.foreseen or (camera and camera.withheld):
             return replace(report, geometry=report.geometry.uncalibrated())
         if camera and camera.rise_m:
             return replace(report, geometry=_raised(report.geometry, camera.rise_m))

@@ -32,20 +32,25 @@ WHOLE = Excerpt()
 
 
 class Cutter:
-    """Without `start_ns`, the recording starts with its first image."""
+    """Without `start_ns`, the recording starts with its first image.
 
-    def __init__(self, excerpt: Excerpt, start_ns: int | None = None) -> None:
+    The rate goes by the stamps, or `by_arrival` where those are in doubt.
+    """
+
+    def __init__(
+        self, excerpt: Excerpt, start_ns: int | None = None, by_arrival: bool = False
+    ) -> None:
         self.read: Counter[str] = Counter()
         """Each camera's images so far, with those that were left out."""
-        self._excerpt, self._start_ns = excerpt, start_ns
+        self._excerpt, self._start_ns, self._by_arrival = excerpt, start_ns, by_arrival
         self._due_ns: dict[str, int] = {}
         self._left_out: Counter[str] = Counter()
 
     def frames[Image: Frame | BoxFrame](self, frames: Iterable[Image]) -> Iterator[Image]:
         for frame in frames:
-            if (time_s := self._time_s(frame.arrival_ns)) >= self._excerpt.until_s:
+            if self._time_s(frame.arrival_ns) >= self._excerpt.until_s:
                 return
-            if self._wanted(frame.camera, frame.stamp_ns, time_s):
+            if self._wanted(frame.camera, frame.stamp_ns, frame.arrival_ns):
                 yield frame
 
     def reports(
@@ -53,9 +58,9 @@ class Cutter:
     ) -> Iterator[tuple[int, CameraReport]]:
         """They are numbered anew, so that those left out don't count as lost."""
         for arrival_ns, report in reports:
-            if (time_s := self._time_s(arrival_ns)) >= self._excerpt.until_s:
+            if self._time_s(arrival_ns) >= self._excerpt.until_s:
                 return
-            if self._wanted(report.camera, report.stamp_ns, time_s):
+            if self._wanted(report.camera, report.stamp_ns, arrival_ns):
                 sequence = max(report.sequence - self._left_out[report.camera], 0)
                 yield arrival_ns, replace(report, sequence=sequence)
 
@@ -64,9 +69,10 @@ class Cutter:
             self._start_ns = arrival_ns
         return max(arrival_ns - self._start_ns, 0) / 1e9
 
-    def _wanted(self, camera: str, stamp_ns: int, time_s: float) -> bool:
+    def _wanted(self, camera: str, stamp_ns: int, arrival_ns: int) -> bool:
         self.read[camera] += 1
-        wanted = time_s >= self._excerpt.since_s and self._is_due(camera, stamp_ns)
+        begun = self._time_s(arrival_ns) >= self._excerpt.since_s
+        wanted = begun and self._is_due(camera, arrival_ns if self._by_arrival else stamp_ns)
         self._left_out[camera] += not wanted
         return wanted
 

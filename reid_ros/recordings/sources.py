@@ -1,9 +1,11 @@
 """Tells what kind of recording the user named, and opens it."""
 
+import heapq
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from pathlib import Path
 
 from reid_ros.cameras.frame import Frame
@@ -42,6 +44,12 @@ class Source:
     """Whether an image without boxes leaves no trace, so that silence may be an empty road."""
     read: Counter[str] = field(default_factory=Counter)
     """Each camera's images so far, with those that an excerpt leaves out."""
+
+    def all_reports(
+        self, perceive: Callable[[Iterable[Frame | BoxFrame]], Iterable[tuple[int, CameraReport]]]
+    ) -> Iterator[tuple[int, CameraReport]]:
+        """Those that `perceive` makes of its frames and those that were recorded, by arrival."""
+        return iter(heapq.merge(perceive(self.frames), self.reports or (), key=itemgetter(0)))
 
 
 def open_source(

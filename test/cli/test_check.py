@@ -65,6 +65,23 @@ def test_a_calibration_that_cannot_be_right_gives_status_2(boxes_scene, tmp_path
     assert "quaternion" in lines[0]
 
 
+def test_pictures_show_a_wrong_height_and_stamps_in_another_unit(rewrite):
+    def change(topic, message):
+        if topic == "/tf_static":
+            for link in message.transforms:
+                link.transform.translation.z *= 3.28 if "northeast" in link.child_frame_id else 1
+        elif topic.startswith("/southwest/image"):
+            stamp = message.header.stamp
+            stamp.sec, stamp.nanosec = divmod(stamp.sec * 1000 + stamp.nanosec // 10**6, 10**9)
+        return [(topic, message)]
+
+    status, _, lines = check(rewrite(change))
+    errors = dict(line.split(": ", 2)[1:] for line in lines if line.startswith("error"))
+    assert (status, errors.keys()) == (2, {"northeast", "southwest"})
+    assert "over the road" in errors["northeast"]
+    assert "milliseconds" in errors["southwest"]
+
+
 def test_a_part_beyond_the_recordings_end_is_refused(boxes_scene):
     with pytest.raises(InputError, match="ends before --since"):
         check(boxes_scene / "boxes.csv", "--cameras", boxes_scene / "cameras.yaml", "--since", 99)
