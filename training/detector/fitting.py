@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import cast
 
 import torch
-from timm.optim.muon import Muon
 from torch import Tensor, nn
 
 from reid_ros.errors import InputError
@@ -16,6 +15,7 @@ from reid_ros.models.weights import Normalize, load_network
 from training.detector.batches import Batches
 from training.detector.loss import detection_loss
 from training.job import Job
+from training.muon import Muon
 from training.shipped.schedule import Schedule, fit_on_draws
 
 
@@ -53,7 +53,7 @@ def fit_detector(
         with torch.autocast(job.device, enabled=False):
             return detection_loss(maps, targets)
 
-    fit_on_draws(network, batches.draw, loss, schedule, job, "detector", partial(Muon, ns_steps=4))
+    fit_on_draws(network, batches.draw, loss, schedule, job, "detector", Muon)
 
 
 def _in_floats(layer: nn.Conv2d, maps: Tensor) -> Tensor:
