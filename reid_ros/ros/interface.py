@@ -67,6 +67,13 @@ DIAGNOSTICS = Topic(
     "perception, fusion",
     "The state of each node and camera, once a second.",
 )
+NO_IMAGE = Topic(
+    "_no_image",
+    "std_msgs/msg/Empty",
+    "perception",
+    "Tells a bag's player that a message gave no image, so that it waits for no report.",
+)
+"""Hidden, and only there with use_sim_time."""
 TOPICS = (
     LIST,
     REPORT,

@@ -21,7 +21,7 @@ from reid_ros.perception.live_perception import LivePerception
 from reid_ros.perception.reporter import Reporter
 from reid_ros.ros.builder import report_to_message
 from reid_ros.ros.graph import is_installed, message_class, topic_types
-from reid_ros.ros.interface import REPORT
+from reid_ros.ros.interface import NO_IMAGE, REPORT
 from reid_ros.ros.managed_node import ManagedNode
 from reid_ros.ros.perception_health import CameraWatch, summary
 from reid_ros.ros.spin import spin
@@ -40,6 +40,9 @@ _DEPTH = 5
 class PerceptionNode(ManagedNode):
     def __init__(self) -> None:
         super().__init__("perception", on_loss=self._on_loss)
+        self._no_image = None
+        if self.get_parameter("use_sim_time").value:
+            self._no_image = self.create_publisher(message_class(NO_IMAGE.kind), NO_IMAGE.name, 10)
         self.autostart()
 
     def load(self) -> None:
@@ -147,9 +150,12 @@ class PerceptionNode(ManagedNode):
         except CorruptImageError as error:
             self._logs[camera].receive(self.now_ns(), self.now_ns(), time.monotonic())
             self._logs[camera].note_corrupt(str(error))
-        else:
-            for image in images:
-                self._on_image(camera, topic, image)
+            images = []
+        for image in images:
+            self._on_image(camera, topic, image)
+        # Video gives no image before its first keyframe, or while it reorders its frames.
+        if self._no_image and not images:
+            self._no_image.publish(self._no_image.msg_type())
 
     def _on_image(self, camera: str, topic: str, image: Message) -> None:
         self._images.offer(frame_of(topic, image, self._arrival_ns(camera, image), self._site))

@@ -7,20 +7,17 @@ from typing import Any
 
 import rclpy
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
-from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 
-from reid_ros.cameras.decoding import CorruptImageError
 from reid_ros.cameras.message_fields import Message
 from reid_ros.cameras.routing import route
 from reid_ros.cameras.topics import REPORTS
-from reid_ros.cameras.video_topic import ImageReader
 from reid_ros.errors import InputError
 from reid_ros.progress import progress_bar
 from reid_ros.recordings.bag import Bag
 from reid_ros.ros.builder import time_message
 from reid_ros.ros.graph import is_installed, message_class, qos_of
-from reid_ros.ros.interface import LIST, REPORT
+from reid_ros.ros.interface import LIST, NO_IMAGE, REPORT
 from reid_ros.ros.parameters import ConfiguredNode
 from reid_ros.ros.spin import spin
 from reid_ros.ros.transport import send_large_messages
@@ -55,10 +52,10 @@ class PlayerNode(ConfiguredNode):
                 qos = qos_of(topic, 10)
                 self._outputs[topic] = self.create_publisher(message_class(kind), topic, qos)
         self._report_topics = {topic: REPORT.of(name) for name, topic in self._cameras().items()}
-        self._readers = {topic: ImageReader() for topic in self._routes.pictures.values()}
         self._answered = False
         for topic in self._report_topics.values():
-            self.create_subscription(message_class(REPORTS), topic, self._on_report, 10)
+            self.create_subscription(message_class(REPORTS), topic, self._on_answer, 10)
+        self.create_subscription(message_class(NO_IMAGE.kind), NO_IMAGE.name, self._on_answer, 10)
         self._now_ns = next((arrival_ns for _, arrival_ns, _ in bag.serialized()), 0)
         self._due_s = self._told_s = 0.0
 
@@ -120,18 +117,8 @@ class PlayerNode(ConfiguredNode):
         self._pass_time(arrival_ns)
         self._answered = False
         self._outputs[topic].publish(raw)
-        if self.options["paced"] and topic in self._report_topics and self._gives_image(topic, raw):
+        if self.options["paced"] and topic in self._report_topics:
             self._wait(_REPORT_WITHIN_S, lambda: self._answered)
-
-    def _gives_image(self, topic: str, raw: bytes) -> bool:
-        """Video gives no image before its first keyframe, or while it reorders its frames."""
-        if topic not in self._readers:
-            return True
-        try:
-            message = deserialize_message(raw, message_class(self._bag.types[topic]))
-            return bool(self._readers[topic].images(message))
-        except (CorruptImageError, RuntimeError):
-            return False
 
     def _pass_time(self, until_ns: int) -> None:
         while self._now_ns < until_ns:
@@ -157,7 +144,7 @@ class PlayerNode(ConfiguredNode):
         if not rclpy.ok():
             raise ExternalShutdownException
 
-    def _on_report(self, _: Message) -> None:
+    def _on_answer(self, _: Message) -> None:
         self._answered = True
 
 

@@ -61,7 +61,7 @@ def test_a_subscriber_gets_the_merged_list_of_a_played_bag(
     ours = {
         (topic, kind)
         for topic, kind in published.items()
-        if topic.startswith("/reid/") and not topic.endswith("/transition_event")
+        if topic.startswith("/reid/") and not topic.endswith(("/transition_event", "/_no_image"))
     }
     assert ours <= documented.items()
     assert "/reid/vehicles" in dict(ours)
