@@ -4,6 +4,7 @@ import logging
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
 # Their first message tells what the topic's name doesn't.
 _SAMPLED = (COMPRESSED_IMAGE, REPORTS)
 _QUICK_BYTES = 10**8
+_LONE_NS = 60 * 10**9
 _log = logging.getLogger(__name__)
 
 
@@ -61,7 +63,7 @@ class BagFile:
             return False
         try:
             with _reader(plain) as reader:
-                if not _is_wholly_indexed(reader):
+                if not _is_wholly_indexed(reader) or _has_lone_end(reader):
                     return False
                 self.start_ns, self.end_ns = reader.start_time, reader.end_time
                 for connection in filter(lambda c: c.msgcount, reader.connections):
@@ -139,6 +141,16 @@ def _is_wholly_indexed(reader: rosbag1.Reader | rosbag2.Reader) -> bool:
         return True
     indexed = sum(sum(chunk.channel_count.values()) for chunk in reader.storage.chunks)
     return 0 < indexed == reader.message_count == sum(c.msgcount for c in reader.connections)
+
+
+def _has_lone_end(reader: rosbag1.Reader | rosbag2.Reader) -> bool:
+    """An index puts a wild time first or last. Only the file's own order tells it from a pause."""
+    if isinstance(reader, rosbag1.Reader):  # A scan takes every ROS 1 file for one cut short.
+        return False
+    for span in ({"stop": reader.start_time + _LONE_NS}, {"start": reader.end_time - _LONE_NS}):
+        if len([*islice(reader.messages(reader.connections, **span), 2)]) < 2:
+            return reader.message_count > 2
+    return False
 
 
 def _indexed_records(path: Path, names: Collection[str]) -> Iterator[Record]:

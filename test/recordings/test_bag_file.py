@@ -65,6 +65,20 @@ def test_one_wild_receive_time_disturbs_neither_its_file_nor_the_next(
     assert all(abs(ns - START_NS - n * PERIOD_NS) <= PERIOD_NS for _, ns, n in found)
 
 
+@pytest.mark.parametrize("error_ns", [-START_NS, -DAY_NS, DAY_NS])
+def test_a_wild_receive_time_in_an_indexed_file_stays_between_its_neighbours(tmp_path, error_ns):
+    messages = steady(range(50))
+    messages[11] = "/north", messages[11][1] + error_ns, 11
+    found, warnings = read(write(tmp_path / "a.mcap", messages, chunk_size=500))
+    assert ([n for _, _, n in found], warnings) == (list(range(50)), [])
+    assert found[11][1] == found[12][1]
+
+
+def test_a_long_pause_after_an_indexed_files_first_message_is_kept(tmp_path):
+    messages = [("/south", START_NS - DAY_NS, 0), *steady(range(1, 50))]
+    assert read(write(tmp_path / "a.mcap", messages)) == (messages, [])
+
+
 @pytest.mark.parametrize(
     "messages",
     [
