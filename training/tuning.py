@@ -123,7 +123,7 @@ def _task(
 
     def loss(pictures: Tensor, names: Tensor, wanted: Tensor) -> Tensor:
         # A few vehicles would spoil the batch norms' statistics.
-        descriptors = on_bytes.eval()(pictures)
+        descriptors: Tensor = on_bytes.eval()(pictures)
         drift = (descriptors - wanted).square().sum(1).mean()
         return batch_all_triplet(descriptors, names, settings.margin) + settings.caution * drift
 

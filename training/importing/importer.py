@@ -9,7 +9,15 @@ import numpy as np
 from reid_ros.core.report import EVEN_SCORE
 from reid_ros.errors import InputError
 from reid_ros.matching.picture_files import read_picture, write_picture
-from reid_ros.models.bundle import MANIFEST, Bundle, Model, ModelCard, read_bundle, write_manifest
+from reid_ros.models.bundle import (
+    MANIFEST,
+    Bundle,
+    Model,
+    ModelCard,
+    Role,
+    read_bundle,
+    write_manifest,
+)
 from reid_ros.models.runtime import load_runner
 from training.bundles import copy_models
 from training.cosine_matcher import FITTED_LIMIT, SIMULATED_LIMIT, add_cosine_matcher, drawn_pairs
@@ -52,7 +60,7 @@ def _kept(out: Path, request: Request, overwrite: bool, notes: list[str]) -> Bun
             raise InputError(f"{out} holds other files and no bundle. Choose a new or empty --out.")
         return {}
     held = read_bundle(out)
-    gone = {request.role} & held.keys()
+    gone: set[Role] = {role for role in held if role == request.role}
     if request.role == "embedding":
         gone |= {role for role, model in held.items() if model.card.embedding or role == "fine"}
     if gone and not overwrite:
@@ -80,7 +88,8 @@ def _detector(request: Request, draft: Path, notes: list[str]) -> None:
     else:
         card = copy_transformers_detector(request, draft, notes)
         model = runnable(Model(card, draft), picture, notes)
-    even, figures = request.even_score or model.card.thresholds.get("even_score", EVEN_SCORE), {}
+    even = request.even_score or model.card.thresholds.get("even_score", EVEN_SCORE)
+    figures: dict[str, float] = {}
     origin = "as given" if request.even_score else "assumed. --data fits it"
     if labelled:
         even, figures = fit_even_score(model, labelled)

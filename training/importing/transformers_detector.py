@@ -78,7 +78,7 @@ def _copy_weights(request: Request, folder: Path, path: Path) -> None:
             f"{request.source} has no model.safetensors, and a pickle is never loaded, since it "
             "can run code. If you trust it, load it yourself and call save_pretrained()."
         )
-    tensors = {}
+    tensors: dict[str, Any] = {}
     for file in files:
         try:
             tensors |= load_file(file)
@@ -89,7 +89,7 @@ def _copy_weights(request: Request, folder: Path, path: Path) -> None:
 
 def _preprocessing(request: Request, kind: str, stated: dict[str, Any]) -> Preprocessing:
     square = kind in _SQUARE_TYPES
-    sides = stated.get("size", _SQUARE if square else None)
+    sides: Any = stated.get("size", _SQUARE if square else None)
     fixed = isinstance(sides, dict) and sides.keys() >= _SQUARE.keys()
     width, height = request.size or ((sides["width"], sides["height"]) if fixed else _ANY_SHAPE)
     size = preprocessing(width, height, request.pixels or "0-1")
