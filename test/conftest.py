@@ -32,6 +32,12 @@ def pytest_configure(config):
         os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+def pytest_collection_modifyitems(config, items):
+    """Files that take a second or so come last, so that the workers end together."""
+    quick = {config.rootpath / "test" / name for name in ("drawing", "recordings", "simulation")}
+    items.sort(key=lambda item: not quick.isdisjoint(item.path.parents))
+
+
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real scenes and crops, which are not part of the project."""
