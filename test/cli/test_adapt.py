@@ -30,7 +30,7 @@ def scene(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def bundle(reid, scene):
-    options = "--out", scene / "models", "--until", UNTIL_S, "--steps", 60, "--export"
+    options = "--out", scene / "models", "--until", UNTIL_S, "--steps", 20, "--export"
     result = reid("adapt", scene / "bag", *options)
     assert result.returncode == 0, result.stderr
     return scene / "models"

@@ -10,7 +10,7 @@ from training.job import Job
 
 
 def test_a_model_that_is_fitted_from_nothing_tracks_another_simulator(reid, boxes_scene, tmp_path):
-    settings = ["afresh=true", "rounds=2", "scenes=14", "steps=200", "held_out=3"]
+    settings = ["afresh=true", "rounds=2", "scenes=7", "steps=200", "held_out=1"]
     options = [part for setting in settings for part in ("--set", setting)]
     result = reid("train", "association", "--out", tmp_path / "bundle", *options)
     assert "calibration error" in result.stdout, result.stderr

@@ -6,6 +6,7 @@ import json
 import cv2
 import pytest
 
+from reid_ros.errors import InputError
 from reid_ros.evaluation.score import score
 from reid_ros.models.bundle import load_models, read_bundle
 from reid_ros.recordings.bag import Bag
@@ -30,10 +31,9 @@ def folder(rendered_scene, tmp_path_factory):
     return folder
 
 
-def test_classes_that_name_no_road_user_are_refused(reid, folder, tmp_path):
-    result = reid("train", "detector", "--data", folder, "--out", tmp_path)
-    assert result.returncode == 2
-    assert "none of its classes is a road user: 'Fahrzeug'" in result.stderr
+def test_classes_that_name_no_road_user_are_refused(train, folder, tmp_path):
+    with pytest.raises(InputError, match="none of its classes is a road user: 'Fahrzeug'"):
+        train("detector", folder, tmp_path, {})
 
 
 def test_a_tuned_detector_is_a_bundle_that_finds_the_vehicles(
