@@ -22,7 +22,7 @@ UNTIL_S = 8.5
 def scene(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     scenario = Scenario(
-        seed=3, fixed_cameras=3, moving_cameras=0, vehicles=20, seconds=12, rate_hz=3
+        seed=3, fixed_cameras=3, moving_cameras=0, vehicles=20, seconds=12, rate_hz=2
     )
     write_scene(scenario, folder)
     return folder
