@@ -11,6 +11,7 @@ from reid_ros.labels import MOTORCYCLE
 
 _WIDTH = 8
 _MIN_PX, _WINDSHIELD_PX = 20, 50
+_NOISE = 0.35
 
 
 class SimulatedLooks:
@@ -21,14 +22,20 @@ class SimulatedLooks:
 
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng, self._twins = rng, rng.choice((0, 0.1, 0.3))
-        self._by_view, self._by_camera = rng.uniform((0.35, 0.1), (0.95, 0.5))
-        self._offset, self._glass_noise = rng.normal(0.3, 0.6), rng.uniform(0.3, 1.2)
+        self._by_view, self._by_camera = rng.uniform((0.25, 0.1), (1.0, 0.5))
+        # A real matcher is calibrated on other sites, and so is a little off on this one.
+        self._slope, self._offset = rng.uniform(0.8, 1.5), rng.normal(0, 0.7)
+        self._glass_noise = rng.uniform(0.3, 1.2)
         self._interval_ns = rng.choice((0.2, 0.5, 1.2)) * 1e9
         self._parts = defaultdict[object, Floats](lambda: rng.normal(0, _WIDTH**-0.5, _WIDTH))
         self._latest: dict[tuple[str, int], tuple[int, Floats, Floats | None, int]] = {}
 
     def log_ratios(self, a: Floats, b: Floats) -> Floats:
-        return np.asarray(8.3 + self._offset - 5 * np.linalg.norm(a - b, axis=1))
+        """The difference of two looks is normal, and wider if they are of two vehicles."""
+        same = 2 * (self._by_view**2 + self._by_camera**2 + _NOISE**2 / 2)
+        other, squares = same + 2, np.square(a - b).sum(axis=1)
+        exact = _WIDTH / 2 * (np.log(other / same) - squares * (1 / same - 1 / other))
+        return np.asarray(self._slope * exact + self._offset)
 
     def reranking(self, coarse: Floats, fine: Floats, comparable: Bools) -> Floats:
         return np.where(comparable, 1.8 * (0.7 * coarse - fine), 0)
@@ -62,7 +69,7 @@ class SimulatedLooks:
             parts["twin", identity % 3] if identity * 0.618 % 1 < self._twins else parts[identity]
         )
         view = parts[identity, camera]
-        coarse = body + self._by_view * view + self._by_camera * parts[camera] + 0.35 * noise[0]
+        coarse = body + self._by_view * view + self._by_camera * parts[camera] + _NOISE * noise[0]
         if side_px < _WINDSHIELD_PX or view[0] < 0:
             return coarse, None, 0
         glass = parts["glass", identity] + self._glass_noise * (view[::-1] + noise[1] / 2)
