@@ -11,17 +11,20 @@ from reid_ros.core.arrays import Floats
 from reid_ros.core.boxes import areas, centres
 from reid_ros.core.limits import MAX_CAMERAS
 from reid_ros.core.report import CameraReport
+from reid_ros.plausibility.bridges import bridge_warning
 from reid_ros.plausibility.optics import is_above_road, optical_fault, stretch_warning
 from reid_ros.plausibility.pace import Pace
 from reid_ros.plausibility.road_height import raised, road_height, triangulated
 from reid_ros.plausibility.sizes import NO_FIT, Fit, Sample, fit_of
 from reid_ros.plausibility.slips import UNITS_M
-from reid_ros.plausibility.verdict import ODD, ORDINARY, Verdict, verdict_of
+from reid_ros.plausibility.verdict import MANY_BOXES, ODD, ORDINARY, Verdict, verdict_of
 from reid_ros.troubles import Level, Trouble
 
 _BOXES, _BOXES_PER_IMAGE = 72, 12
 # A new camera's first reports are all looked at, and from then on one every so often.
 _EAGER_REPORTS, _SAMPLE_NS = 6, 1_000_000_000
+# Once it has proved sound, the sizes of its boxes are checked at only one look in so many.
+_PROVING_LOOKS, _CALM_LOOKS = 12, 5
 # A box counts again once it has moved by this share of its side, so that a lamp counts once.
 _MOVED = 0.5
 # Fusion turns a knocked camera back, and learns a slope, within this time.
@@ -42,8 +45,12 @@ class _Camera:
     looks: int = 0
     looked_ns: int = 0
     changed: bool = False
+    calm: bool = False
+    """Whether it has many boxes of ordinary sizes, and its latest are such too."""
     rise_m: float = 0.0
     verdict: Verdict | None = None
+    bridge: str | None = None
+    """The warning of one. It stays while the bridge is empty."""
     doubted_ns: int = 0
     withheld: bool = False
 
@@ -89,7 +96,9 @@ class Plausibility:
             camera.changed |= bool(doubted or optical_fault(geometry))
             camera.geometry, camera.looked_ns = geometry, report.stamp_ns
             camera.looks += camera.looks == 0 or len(report.detections) > 0
-            _sample(camera, report)
+            trusted = camera.calm and camera.looks > _PROVING_LOOKS and not camera.changed
+            if not (trusted and camera.looks % _CALM_LOOKS):
+                _sample(camera, report)
 
     def screened(self, reports: list[CameraReport]) -> list[CameraReport]:
         """With the road's height where that was found, and uncalibrated if they are withheld."""
@@ -122,7 +131,7 @@ class Plausibility:
                 level = Level.ERROR if verdict.sure and camera.withheld else Level.WARNING
                 outcome = " Until then it gives no positions." * camera.withheld
                 yield Trouble(verdict.text + outcome, name, level)
-        elif warning := stretch_warning(camera.geometry):
+        elif warning := stretch_warning(camera.geometry) or camera.bridge:
             yield Trouble(warning, name)
         if camera.rise_m:
             yield Trouble(
@@ -173,6 +182,10 @@ class Plausibility:
         samples = [replace(s, geometry=_raised(s.geometry, rise_m)) for s in camera.samples]
         geometry, fit = _raised(camera.geometry, rise_m), raised(camera.fit, rise_m)
         camera.verdict = verdict_of(geometry, samples, fit, self._common)
+        if camera.verdict or fit.fair <= ODD:
+            camera.bridge = None
+        else:
+            camera.bridge = camera.bridge or bridge_warning(samples, fit)
         camera.doubted_ns = camera.doubted_ns if before else camera.looked_ns
         camera.changed = False
         verdict = self._verdict(camera)
@@ -222,11 +235,13 @@ def _sample(camera: _Camera, report: CameraReport) -> None:
     before[rows] = middles[rows]
     camera.middles = dict(zip(ids, before, strict=True))
     if len(rows):
-        sample = Sample(
-            report.geometry, found.boxes[rows], found.labels[rows], report.stamp_ns / 1e9
-        )
+        time_s, tracklets = report.stamp_ns / 1e9, tuple(report.track_ids[rows].tolist())
+        sample = Sample(report.geometry, found.boxes[rows], found.labels[rows], time_s, tracklets)
         camera.samples.append(sample)
-        camera.fit, camera.changed = Fit.joined(camera.fit, fit_of(sample)), True
+        latest = fit_of(sample)
+        camera.fit, camera.changed = Fit.joined(camera.fit, latest), True
+        ordinary = raised(latest, camera.rise_m).fair > ORDINARY
+        camera.calm = ordinary and len(camera.fit) >= MANY_BOXES
     while len(camera.fit) > _BOXES:
         camera.fit = camera.fit[np.arange(len(camera.samples.popleft().boxes), len(camera.fit))]
 

@@ -40,6 +40,7 @@ class Sample:
     boxes: Floats
     labels: Ints
     time_s: float = 0.0
+    tracklets: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -231,3 +231,13 @@ def test_a_pedestrian_is_listed_unless_its_box_is_high_in_the_air(
     for _ in range(20):
         moment = road.send([road.reporter.report("south", road.now_ns, geometry, found)])
     assert len(moment.vehicles) == listed
+
+
+@pytest.mark.parametrize("height_m", [0, 5])
+def test_traffic_on_a_bridge_is_warned_of(make_road, height_m):
+    road = make_road(cameras=("south",))
+    for frame in range(150):
+        crossing = [((0.8 * frame + 15 * car) % 45 - 22.5, 14, height_m) for car in range(3)]
+        road.show([*road.circling() * 0.8, *crossing])
+    assert ("5 m over the road, as on a bridge" in road.troubles()) == bool(height_m)
+    assert bool(road.troubles()) == bool(height_m)

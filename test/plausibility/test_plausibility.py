@@ -105,6 +105,19 @@ def test_a_slip_at_every_camera_is_named_and_gives_no_positions(site, slip):
     assert all(np.isnan(place).all() for (n, _), place in run.places.items() if n > last - 9)
 
 
+def test_a_camera_that_goes_wrong_after_a_long_calm_is_still_caught(site):
+    span_ns = site.frames[-1].stamp_ns - site.frames[0].stamp_ns + 10**8
+    later = [
+        replace(f, stamp_ns=f.stamp_ns + turn * span_ns)
+        for turn in range(4)
+        for f in site.frames
+        if f.camera == site.cameras[0]
+    ]
+    half = len(later) // 2
+    later[half:] = [replace(frame, **SLIPS["body frame"](frame)) for frame in later[half:]]
+    assert Level.ERROR in [trouble.level for trouble in type(site.clean)(later).troubles]
+
+
 def test_one_impossible_camera_leaves_the_others_their_positions(site):
     spoilt = site.cameras[0]
     run = site.spoilt(SLIPS["in centimetres"], spoilt)

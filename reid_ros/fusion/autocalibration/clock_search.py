@@ -4,6 +4,7 @@ Each of its moving boxes votes, with each road user that another camera saw pass
 the same way, for the time between the two. A wrong clock gives one sharp peak.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -11,7 +12,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d
 from scipy.spatial import cKDTree
 
-from reid_ros.core.arrays import Floats
+from reid_ros.core.arrays import Floats, Records
+from reid_ros.fusion.compiled import compiled
 from reid_ros.fusion.tracking.outcome import Outcome
 
 MOST_S = 30.0
@@ -37,6 +39,10 @@ class _Camera:
     samples: deque[Floats] = field(
         default_factory=lambda: deque(maxlen=int((MOST_S + _WINDOW_S) / _SAMPLE_S))
     )
+    surpluses: deque[float] = field(
+        default_factory=lambda: deque(maxlen=int(_WINDOW_S / _SAMPLE_S))
+    )
+    """Of the latest samples: how many more boxes agree with other cameras' than need to."""
 
     def history(self) -> Floats:
         rows = np.concatenate([np.zeros((0, 7)), *self.samples])
@@ -89,7 +95,7 @@ class ClockSearch:
         return name
 
     def _sample(self, outcome: Outcome, refined_s: dict[str, float], now_s: float) -> None:
-        seen, rows = outcome.seen, None
+        seen, rows = outcome.seen, _moving(outcome)
         for index, source in enumerate(seen.sources):
             name, geometry = source.report.camera, source.report.geometry
             if geometry.carrier or not geometry.calibrated:
@@ -97,34 +103,42 @@ class ClockSearch:
             camera = self._cameras.get(name) or self._cameras.setdefault(name, _Camera())
             camera.stated_s = geometry.clock_offset_s
             if now_s - camera.sampled_s >= _SAMPLE_S:
-                rows = _moving(outcome) if rows is None else rows
                 own = rows[seen.bounds[index] : seen.bounds[index + 1]]
                 own = own[~np.isnan(own[:, _TIME])][:_MAX_BOXES]
                 own[:, _TIME] -= camera.stated_s + refined_s.get(name, 0)
                 camera.sampled_s = now_s
                 camera.samples.append(own)
+                camera.surpluses.append(sum(own[:, _AGREES].tolist()) - _AGREEING_SHARE * len(own))
 
 
 def _moving(outcome: Outcome) -> Floats:
     """A sample for each box. Its time is NaN unless it shows a road user that moves."""
-    tracks, verdicts = outcome.tracks, outcome.verdicts
-    if not len(tracks):
-        return np.full((len(verdicts), 7), np.nan)
-    order = np.argsort(tracks["serial"])
-    rows = order[np.searchsorted(tracks["serial"][order], verdicts["serial"]) % len(order)]
-    velocities = tracks["state"][rows, 2:]
-    moving = tracks["moved"][rows] & (np.hypot(*velocities.T) > _MOVING_MPS)
-    moving &= ~np.isnan(verdicts["position"][:, 0])
-    times_s = np.where(moving, outcome.seen.boxes["time_s"], np.nan)
-    return np.column_stack(
-        [times_s, verdicts["position"], velocities, verdicts["serial"], verdicts["agrees"]]
-    )
+    samples = np.full((len(outcome.verdicts), 7), np.nan)
+    _fill(samples, outcome.tracks, outcome.seen.boxes, outcome.verdicts)
+    return samples
+
+
+@compiled
+def _fill(samples: Floats, tracks: Records, boxes: Records, verdicts: Records) -> None:
+    for index in range(len(samples)):
+        verdict, sample = verdicts[index], samples[index]
+        for track in tracks:
+            if track.serial != verdict.serial:
+                continue
+            fast = math.hypot(track.state[2], track.state[3]) > _MOVING_MPS
+            if track.moved and fast and not math.isnan(verdict.position[0]):
+                sample[_TIME], sample[_TRACK] = boxes[index].time_s, verdict.serial
+                sample[_AGREES] = verdict.agrees
+                for axis in range(2):
+                    sample[1 + axis], sample[3 + axis] = (
+                        verdict.position[axis],
+                        track.state[2 + axis],
+                    )
+            break
 
 
 def _lonely(camera: _Camera) -> bool:
-    latest = list(camera.samples)[-int(_WINDOW_S / _SAMPLE_S) :]
-    agrees = np.concatenate(latest)[:, _AGREES] if latest else np.zeros(0)
-    return bool(agrees.sum() <= _AGREEING_SHARE * len(agrees))
+    return sum(camera.surpluses) <= 0
 
 
 def _lag(ours: Floats, theirs: Floats, now_s: float) -> float | None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from reid_ros.cameras.geometry import CameraGeometry
 from reid_ros.cameras.topics import matches
@@ -40,6 +41,11 @@ class Sender:
         return max(self.debt_s - abs(now_ns - self.heard_ns) / 1e9, 0)
 
 
+@lru_cache(maxsize=4 * MAX_CAMERAS)
+def _allows(pattern: str, camera: str) -> bool:
+    return matches(camera, pattern) or matches(f"/{camera}", pattern)
+
+
 class Admission:
     """`misfit` says what else is wrong with a valid report, if anything is."""
 
@@ -51,7 +57,7 @@ class Admission:
         self._misfit = misfit
 
     def allows(self, camera: str) -> bool:
-        return any(matches(name, self.settings.allowed_cameras) for name in (camera, f"/{camera}"))
+        return _allows(self.settings.allowed_cameras, camera)
 
     def objection(self, camera: str, arrival_ns: int) -> str | None:
         """Why any report of that camera would be refused now, if it would."""

@@ -73,4 +73,6 @@ class AssociationModel:
 
     def _layer(self, name: str, inputs: Any) -> Any:
         weight, bias = self._layers[name]
-        return inputs @ weight + bias
+        outputs = inputs @ weight
+        outputs += bias
+        return outputs

@@ -47,6 +47,11 @@ def test_a_fast_camera_does_not_wait_for_a_slow_one():
     assert max(now - sent for now, sent in zip(closed, range(10, 3000, 50), strict=False)) <= 50
 
 
+def test_slow_cameras_that_take_turns_get_a_list_each():
+    closed = closings(every(1000, 6000, a=10, b=250, c=500, d=740), 6000)
+    assert list(closed.values())[-8:] == list("abcdabcd")
+
+
 def test_rounds_that_began_in_the_middle_fall_into_step():
     closed = closings(every(200, 2000, c=40, d=60, a=200, b=220), 2000)
     assert list(closed.items())[-2:] == [(1660, "abcd"), (1860, "abcd")]
