@@ -8,6 +8,7 @@ from timm.optim.muon import Muon
 from torch import Tensor
 from torch.nn import functional
 
+from reid_ros.errors import InputError
 from reid_ros.fusion.tracking import features
 from reid_ros.fusion.tracking.model import AssociationModel
 from reid_ros.models.networks.association_perceptron import Network
@@ -28,8 +29,25 @@ def in_numpy(network: Network) -> AssociationModel:
 
 
 def fit_network(
-    network: Network, examples: Examples, steps: int, rate: float, job: Job, stage: str
+    network: Network,
+    examples: Examples,
+    steps: int,
+    rate: float,
+    job: Job,
+    stage: str,
+    appearance_only: bool = False,
 ) -> None:
+    """With `appearance_only`, pairs without descriptors keep their log-odds."""
+    optimizer: torch.optim.Optimizer
+    if appearance_only:
+        examples = examples[examples.inputs[:, features.APPEARANCE] != 0]
+        if not len(examples):
+            raise InputError("no scene had descriptors to fit to. Raise --set scenes.")
+        free = torch.arange(features.WIDTH)[:, None] >= features.APPEARANCE
+        network["first_weight"].register_hook(lambda gradient: gradient * free)
+        optimizer = torch.optim.Adam([network["first_weight"]], rate)
+    else:
+        optimizer = Muon(network.parameters(), rate, weight_decay=_DECAY, ns_steps=4)
     odds = np.cumsum(np.sqrt(examples.weights, dtype=float))
     scale = float(odds[-1] / examples.weights.sum(dtype=float))
 
@@ -44,14 +62,16 @@ def fit_network(
     def loss(inputs: Tensor, context: Tensor, same: Tensor, weights: Tensor) -> Tensor:
         model = AssociationModel(dict(network.items()))
         alone, summary = model.alone(inputs + noise * torch.randn(inputs.shape) * (inputs != 0))
-        both = torch.stack([alone, model.among(summary, context.float())])
+        # The rivals' log-odds are the former model's, which a frozen second stage can't follow.
+        stages = [alone] if appearance_only else [alone, model.among(summary, context.float())]
+        both = torch.stack(stages)
         return functional.binary_cross_entropy_with_logits(
             both, same.float().expand_as(both), weights
         )
 
     task = Task(
         network,
-        Muon(network.parameters(), rate, weight_decay=_DECAY, ns_steps=4),
+        optimizer,
         plan=lambda _: range(steps),
         load=load,
         loss=loss,

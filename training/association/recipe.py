@@ -50,6 +50,8 @@ class AssociationSettings(Settings):
     """What the labelled scenes of --data count for, against the simulated ones."""
     afresh: bool = False
     """Starts from nothing, and not from the model of --models or the shipped one."""
+    appearance_only: bool = False
+    """Fits only the weights that read the Siamese score and C2F, which needs far fewer scenes."""
     held_out: NonNegativeInt = 100
     """How many more are simulated, for the figures."""
 
@@ -76,9 +78,8 @@ def _work(job: Job, settings: AssociationSettings) -> list[Table]:
         # What a beginner's mistakes lead to never happens again.
         del remembered[: 1 if settings.afresh and number in (1, 2) else -_REMEMBERED_ROUNDS]
         examples = Examples.joined(*remembered)
-        fit_network(
-            network, examples, settings.steps, settings.learning_rate, job, f"round_{number + 1}"
-        )
+        steps, rate, stage = settings.steps, settings.learning_rate, f"round_{number + 1}"
+        fit_network(network, examples, steps, rate, job, stage, settings.appearance_only)
         model = in_numpy(network)
 
     rng, seeds = np.random.default_rng(job.seed), range(first_seed, first_seed + settings.held_out)
