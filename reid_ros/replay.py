@@ -136,7 +136,9 @@ class _Run:
             sinks = [sink for sink in (self._writer, self._final, self._mot, self._bag) if sink]
             counted = replace(source, frames=self._frames(source), reports=self._recorded(source))
             reports = takewhile(lambda _: not signals, counted.all_reports(self._pipeline.reports))
-            judged = previewed(reports, settings, self._pipeline.fusion.calibration.plausibility)
+            # With pictures, the first list would have to wait until they have been detected in.
+            plausibility = self._pipeline.fusion.calibration.plausibility
+            judged = reports if source.has_pictures else previewed(reports, settings, plausibility)
             for moment in self._pipeline.fuse(self._noted(judged)):
                 with self._pipeline.times.of("write"):
                     for sink in sinks:

@@ -59,8 +59,8 @@ def test_hard_traffic_of_another_simulator(real_data, tmp_path, name):
 
 def test_a_roadside_camera_and_a_car(real_data, tmp_path):
     # The cameras share seven vehicles, so one wrong merge costs a quarter of the precision.
-    floors = {"box_recall": 0.8, "merge_precision": 0.6, "true_pairs": 38, "idf1": 0.75}
-    assert_reaches(real_data / "scenes/v2i", tmp_path, **floors)
+    floors = {"box_recall": 0.8, "merge_precision": 0.7, "true_pairs": 38, "idf1": 0.78}
+    assert_reaches(real_data / "scenes/v2i", tmp_path, merge_recall=0.65, **floors)
 
 
 def test_a_roadside_camera_and_a_car_with_the_large_detector(real_data, tmp_path):

@@ -50,7 +50,9 @@ class Road:
         inverse = self.poses[camera].inverse()
         turn = cv2.Rodrigues(inverse.rotation)[0]
         outlines = [
-            cv2.projectPoints(np.add(CAR, (*place, 0)[:3]), turn, inverse.translation, K, None)[0][:, 0]
+            cv2.projectPoints(np.add(CAR, (*place, 0)[:3]), turn, inverse.translation, K, None)[0][
+                :, 0
+            ]
             for place in places
         ]
         return np.array([[*o.min(0), *np.ptp(o, axis=0)] for o in outlines]).reshape(-1, 4)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from timm.optim.muon import Muon
 from torch import Tensor
 from torch.nn import functional
 
@@ -15,6 +14,7 @@ from reid_ros.models.networks.association_perceptron import Network
 from training.association.examples import Examples
 from training.job import Job
 from training.loop import Task, fit
+from training.muon import Muon
 
 _BATCH = 2048
 # Added to the inputs. Without it, the cameras' records would tell the model which scene it is in.
@@ -47,7 +47,7 @@ def fit_network(
         network["first_weight"].register_hook(lambda gradient: gradient * free)
         optimizer = torch.optim.Adam([network["first_weight"]], rate)
     else:
-        optimizer = Muon(network.parameters(), rate, weight_decay=_DECAY, ns_steps=4)
+        optimizer = Muon(network.parameters(), rate, weight_decay=_DECAY)
     odds = np.cumsum(np.sqrt(examples.weights, dtype=float))
     scale = float(odds[-1] / examples.weights.sum(dtype=float))
 

@@ -12,6 +12,7 @@ from training.association.figures import figures_of
 from training.association.scenes import simulated_scene
 
 
+@pytest.mark.slow
 def test_of_the_merges_with_a_probability_near_p_about_p_are_right_at_unseen_sites():
     model, rng = AssociationModel.load(load_models()["association"]), np.random.default_rng(0)
     scenes = map(simulated_scene, range(900_000, 900_025))
