@@ -108,7 +108,7 @@ class Synchronizer:
         if not (ready and self._started):
             return False
         silence_ns = now_ns - max(source.arrival_ns for source in ready)
-        # Slow cameras that take turns, as behind an overloaded detector, have no rounds to wait for.
+        # Slow cameras that take turns, as behind an overloaded detector, make no rounds.
         period_ns = min(source.period_ns for source in ready)
         pause_ns = min(_PAUSE * period_ns, self.settings.deadline_s / 2 * 1e9)
         return 0 < pause_ns < silence_ns or all(
