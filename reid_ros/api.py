@@ -1,7 +1,7 @@
 """The pipeline on NumPy pictures, without a node."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from pathlib import Path
@@ -15,11 +15,13 @@ from reid_ros.cameras.pose import Pose
 from reid_ros.cameras.site import Site
 from reid_ros.core.arrays import Pixels
 from reid_ros.core.limits import MAX_IMAGE_SIDE_PX
+from reid_ros.core.report import Detections
 from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
 from reid_ros.pipeline import Pipeline
+from reid_ros.recordings.own_boxes import road_users
 from reid_ros.settings import read_settings, settings_from
 from reid_ros.troubles import Level, Persistence, Troubles
 
@@ -74,10 +76,12 @@ class VehicleTracker:
         pictures: Mapping[str, Pixels],
         stamp_ns: int,
         poses: Mapping[str, Sequence[float]] | None = None,
+        boxes: Mapping[str, Iterable[Sequence[float | str]]] | None = None,
     ) -> list[Vehicle]:
         """The merged list, after the BGR `pictures` that cameras took at that time.
 
         `poses` has x, y, z, qx, qy, qz and qw of each moving camera's optical frame in the map.
+        `boxes` has the rows of your own detector: x, y, width, height, score and class.
         A call that raises InputError changes nothing.
         """
         if not isinstance(pictures, Mapping) or not pictures:
@@ -89,13 +93,17 @@ class VehicleTracker:
             self._check_camera(camera, stamp_ns)
             _check_picture(camera, picture)
         placed = {camera: self._pose(camera, values) for camera, values in (poses or {}).items()}
+        if not isinstance(boxes, Mapping | None) or (boxes or {}).keys() - pictures.keys():
+            raise InputError("boxes must be a dict such as {'north': rows}, of pictures' cameras.")
+        own = {c: _detections(c, rows, self._logged.note) for c, rows in (boxes or {}).items()}
         for camera, pose in placed.items():
             self._site.add_pose(camera, pose, stamp_ns)
         self._stamps_ns |= dict.fromkeys(pictures, stamp_ns)
         now_ns = max(self._stamps_ns.values())
+        geometries = {camera: self._site.geometry(camera, stamp_ns) for camera in pictures}
         frames = [
-            Frame(camera, stamp_ns, now_ns, self._site.geometry(camera, stamp_ns), _kept(picture))
-            for camera, picture in pictures.items()
+            Frame(name, stamp_ns, now_ns, geometry, _kept(pictures[name]), boxes=own.get(name))
+            for name, geometry in geometries.items()
         ]
         for _, report in self._pipeline.reports(frames):
             self._pipeline.fusion.add(report, now_ns)
@@ -159,6 +167,27 @@ def _kept(picture: Pixels) -> Callable[[], Pixels]:
     """A copy, since background checks may still read it when the caller refills its buffer."""
     copy = np.array(picture, order="C")
     return lambda: copy
+
+
+def _detections(
+    camera: str, rows: Iterable[Sequence[float | str]], note: Callable[[str], None]
+) -> Detections:
+    try:
+        boxes = [
+            (float(x), float(y), float(w), float(h), float(score), _class_id(kind))
+            for x, y, w, h, score, kind in rows
+        ]
+    except (TypeError, ValueError):
+        raise InputError(
+            f"{camera}: each box must be x, y, width, height, score and class, as in "
+            "(412, 230, 96, 54, 0.9, 'car')."
+        ) from None
+    return road_users(boxes, camera, note)
+
+
+def _class_id(kind: float | str) -> str:
+    """A tensor's own text is `tensor(2.)`."""
+    return kind if isinstance(kind, str) else f"{float(kind):g}"
 
 
 def _check_picture(camera: str, picture: object) -> None:

@@ -109,3 +109,42 @@ def test_other_mistakes_are_named(tracker, frames):
 def test_importing_the_package_loads_nothing_else():
     code = "import sys, reid_ros; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_own_boxes_take_the_place_of_the_detector_and_get_descriptors(rendered_scene, frames):
+    with (rendered_scene / "labels.csv").open() as file:
+        labels = list(csv.DictReader(file))
+    camera, own = next(iter(frames.items()))
+    with VehicleTracker() as tracker:
+        for frame in own:
+            here = (camera, str(frame.stamp_ns))
+            rows = [row for row in labels if (row["camera"], row["stamp_ns"]) == here]
+            box = max(([float(row[key]) for key in "xywh"] for row in rows), key=lambda b: b[2])
+            given = {"a": [(*box, 0.9, "truck"), (5, 5, 40, 40, 0.9, "dog")]}
+            given["b"] = np.array([(*box, 0.9, 7)])
+            pictures = dict.fromkeys("ab", frame.picture())
+            vehicles = tracker.update(pictures, frame.stamp_ns, boxes=given)
+        assert {vehicle.label for vehicle in vehicles} == {"truck"}
+        assert [seen for v in vehicles for seen in v.boxes.values()] == [tuple(box)] * 2
+        # Without calibration, only descriptors can make one camera's track another's candidate.
+        verdicts = tracker.moment.record.verdicts
+        assert ((verdicts["other"] > 0) | (verdicts["watchers"] == 2)).all()
+        tracker.update({"a": pictures["a"]}, frame.stamp_ns + 10**8, boxes={"a": []})
+        assert not len(tracker.moment.observations)
+
+
+@pytest.mark.parametrize(
+    ("boxes", "cause"),
+    [
+        ([(1, 2, 3, 4, 0.9, "car")], "must be a dict"),
+        ({"elsewhere": []}, "of pictures' cameras"),
+        ({"north": [(1, 2, 3, 4)]}, "x, y, width, height, score and class"),
+        ({"north": [(1, 2, 3, 4, 90, "car")]}, "between 0 and 1"),
+    ],
+)
+def test_bad_boxes_are_refused_with_the_cause(tracker, frames, boxes, cause):
+    camera = next(iter(frames))
+    if isinstance(boxes, dict) and "north" in boxes:
+        boxes = {camera: boxes["north"]}
+    with pytest.raises(InputError, match=cause):
+        tracker.update({camera: PICTURE}, 2**62, boxes=boxes)

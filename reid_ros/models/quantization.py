@@ -29,14 +29,12 @@ def quantized(model: Any, batches: list[Pixels]) -> Any:
     """The OpenVINO model in int8, with the ranges that these inputs drive it through."""
     nncf = import_nncf()
     nncf.set_log_level(logging.ERROR)
-    # Its older name is deprecated, with a warning.
-    scope = getattr(nncf, "Scope", None) or nncf.IgnoredScope
     with redirect_stdout(StringIO()):
         return nncf.quantize(
             model,
             nncf.Dataset(batches),
             subset_size=len(batches),
-            ignored_scope=scope(types=["MatMul"], patterns=_SENSITIVE, validate=False),
+            ignored_scope=nncf.Scope(types=["MatMul"], patterns=_SENSITIVE, validate=False),
         )
 
 

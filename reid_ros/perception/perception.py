@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from reid_ros.cameras.frame import Frame
-from reid_ros.core.report import CameraReport, Detections, score_at
+from reid_ros.core.report import EVEN_SCORE, CameraReport, Detections, score_at
 from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import LARGE, Bundle, read_bundle
@@ -53,7 +53,7 @@ class Perception:
         in_torch = device == "cuda" or all(model.card.cpu == "torch" for model in models.values())
         self.viewer = Viewer(self._detector.size, device if in_torch else None)
         self.corrupt, self.faults = self.viewer.corrupt, self.viewer.faults
-        self._reporter = Reporter(settings.perception, run_id, self._detector.even_score)
+        self._reporter = Reporter(settings.perception, run_id)
         self._hashes = models["embedding"].hash, models["fine"].hash if "fine" in models else ""
         self._caches = defaultdict[str, DescriptorCache](DescriptorCache)
         self._spot_check = None
@@ -74,8 +74,9 @@ class Perception:
         with self.times.of("decode"):
             views = self.viewer.views(frames)
         with self.times.of("detect"):
-            found = self._detector.detect(views, self._settings.perception.min_score)
-        return list(map(Look, views, found))
+            bare = [view for view in views if view.frame.boxes is None]
+            found = iter(self._detector.detect(bare, self._settings.perception.min_score))
+        return [Look(v, next(found) if v.frame.boxes is None else v.frame.boxes) for v in views]
 
     def report(self, looks: Sequence[Look]) -> list[CameraReport]:
         with self.times.of("track"):
@@ -86,7 +87,8 @@ class Perception:
             reports = [self._described(report) for report, _ in tracked]
         if self._spot_check:
             pairs = zip((look.view.frame for look in looks), reports, strict=True)
-            self._spot_check.offer(pairs, self._settings.perception.spot_check_s)
+            ours = ((frame, report) for frame, report in pairs if frame.boxes is None)
+            self._spot_check.offer(ours, self._settings.perception.spot_check_s)
         return reports
 
     def retune(self, settings: Settings) -> None:
@@ -107,7 +109,8 @@ class Perception:
         """The report without descriptors, and the crops that it needs new ones of."""
         view, camera = look.view, look.view.frame.camera
         found, boxes = view.in_image(look.seen)
-        report = self._reporter.report(camera, view.frame.stamp_ns, view.geometry, found)
+        even = self._detector.even_score if view.frame.boxes is None else EVEN_SCORE
+        report = self._reporter.report(camera, view.frame.stamp_ns, view.geometry, found, even)
         cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
         cache.keep(self._reporter.trackers[camera].ids)
         seen = report.detections

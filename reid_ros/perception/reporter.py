@@ -27,14 +27,11 @@ def outside_ignored(geometry: CameraGeometry, boxes: Floats) -> Bools:
 
 
 class Reporter:
-    def __init__(
-        self, settings: PerceptionSettings, run_id: int = 0, even_score: float = EVEN_SCORE
-    ) -> None:
+    def __init__(self, settings: PerceptionSettings, run_id: int = 0) -> None:
         self._settings = settings
         self.trackers = defaultdict[str, ImageTracker](
             lambda: ImageTracker(self._settings.track_timeout_s)
         )
-        self._even_score = even_score
         self._run_id = run_id
         self._sequences: Counter[str] = Counter()
 
@@ -48,7 +45,12 @@ class Reporter:
         return (found.scores >= self._settings.min_score) & outside_ignored(geometry, found.boxes)
 
     def report(
-        self, camera: str, stamp_ns: int, geometry: CameraGeometry, found: Detections
+        self,
+        camera: str,
+        stamp_ns: int,
+        geometry: CameraGeometry,
+        found: Detections,
+        even_score: float = EVEN_SCORE,
     ) -> CameraReport:
         """A report on the wanted boxes, with tracks and without descriptors."""
         found = found[self.wanted(geometry, found)]
@@ -62,7 +64,7 @@ class Reporter:
             sequence=self._sequences[camera],
             geometry=geometry,
             detections=found,
-            even_score=self._even_score,
+            even_score=even_score,
             track_ids=self.trackers[camera].update(found, stamp_ns),
             truncated=margins <= _BORDER_SHARE * geometry.width,
             viewpoints=np.full(len(found), UNKNOWN_VIEWPOINT),

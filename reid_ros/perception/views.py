@@ -83,7 +83,7 @@ class Viewer:
             self.faults[frame.camera] = str(error)
             return None
         geometry = frame.geometry.resized(*size)
-        if not looks_down(geometry):
+        if frame.boxes is not None or not looks_down(geometry):
             return View(frame, geometry, picture, size)
         panorama, size = (
             self._panoramas.get(frame.camera),
