@@ -20,6 +20,7 @@ from reid_ros.errors import InputError, unknown_name
 from reid_ros.fusion.moment import Moment
 from reid_ros.labels import LABELS
 from reid_ros.models.bundle import load_models
+from reid_ros.perception.boxed_frame import BoxedFrame
 from reid_ros.pipeline import Pipeline
 from reid_ros.recordings.own_boxes import road_users
 from reid_ros.settings import read_settings, settings_from
@@ -100,10 +101,12 @@ class VehicleTracker:
             self._site.add_pose(camera, pose, stamp_ns)
         self._stamps_ns |= dict.fromkeys(pictures, stamp_ns)
         now_ns = max(self._stamps_ns.values())
-        geometries = {camera: self._site.geometry(camera, stamp_ns) for camera in pictures}
         frames = [
-            Frame(name, stamp_ns, now_ns, geometry, _kept(pictures[name]), boxes=own.get(name))
-            for name, geometry in geometries.items()
+            Frame(camera, stamp_ns, now_ns, self._site.geometry(camera, stamp_ns), _kept(picture))
+            for camera, picture in pictures.items()
+        ]
+        frames = [
+            BoxedFrame(**vars(f), boxes=own[f.camera]) if f.camera in own else f for f in frames
         ]
         for _, report in self._pipeline.reports(frames):
             self._pipeline.fusion.add(report, now_ns)

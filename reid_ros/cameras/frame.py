@@ -10,7 +10,6 @@ from reid_ros.cameras.message_fields import Message, stamp_ns
 from reid_ros.cameras.site import Site
 from reid_ros.cameras.topics import camera_name, is_rectified
 from reid_ros.core.arrays import Pixels
-from reid_ros.core.report import Detections
 
 
 @dataclass(frozen=True)
@@ -23,8 +22,6 @@ class Frame:
     """Decodes the image, so that one that is dropped costs nothing. May raise CorruptImageError."""
     encoded: Callable[[], bytes] | None = None
     """The bytes of a compressed image. A JPEG's can be decoded smaller, or on a GPU."""
-    boxes: Detections | None = None
-    """From the user's own detector, in the picture's pixels. With them, ours doesn't run."""
 
 
 def frame_of(topic: str, image: Message, arrival_ns: int, site: Site) -> Frame:

@@ -12,6 +12,7 @@ from reid_ros.labels import MOTOR_VEHICLES
 from reid_ros.matching.describer import Describer
 from reid_ros.models.bundle import LARGE, Bundle, read_bundle
 from reid_ros.models.runtime import Device
+from reid_ros.perception.boxed_frame import BoxedFrame
 from reid_ros.perception.descriptor_cache import Crop, DescriptorCache, describe
 from reid_ros.perception.detector import Detector
 from reid_ros.perception.reporter import Reporter
@@ -74,9 +75,12 @@ class Perception:
         with self.times.of("decode"):
             views = self.viewer.views(frames)
         with self.times.of("detect"):
-            bare = [view for view in views if view.frame.boxes is None]
+            bare = [view for view in views if not isinstance(view.frame, BoxedFrame)]
             found = iter(self._detector.detect(bare, self._settings.perception.min_score))
-        return [Look(v, next(found) if v.frame.boxes is None else v.frame.boxes) for v in views]
+        return [
+            Look(view, view.frame.boxes if isinstance(view.frame, BoxedFrame) else next(found))
+            for view in views
+        ]
 
     def report(self, looks: Sequence[Look]) -> list[CameraReport]:
         with self.times.of("track"):
@@ -87,7 +91,7 @@ class Perception:
             reports = [self._described(report) for report, _ in tracked]
         if self._spot_check:
             pairs = zip((look.view.frame for look in looks), reports, strict=True)
-            ours = ((frame, report) for frame, report in pairs if frame.boxes is None)
+            ours = (pair for pair in pairs if not isinstance(pair[0], BoxedFrame))
             self._spot_check.offer(ours, self._settings.perception.spot_check_s)
         return reports
 
@@ -109,7 +113,7 @@ class Perception:
         """The report without descriptors, and the crops that it needs new ones of."""
         view, camera = look.view, look.view.frame.camera
         found, boxes = view.in_image(look.seen)
-        even = self._detector.even_score if view.frame.boxes is None else EVEN_SCORE
+        even = EVEN_SCORE if isinstance(view.frame, BoxedFrame) else self._detector.even_score
         report = self._reporter.report(camera, view.frame.stamp_ns, view.geometry, found, even)
         cache, boxes = self._caches[camera], boxes[self._reporter.wanted(view.geometry, found)]
         cache.keep(self._reporter.trackers[camera].ids)

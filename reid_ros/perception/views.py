@@ -15,6 +15,7 @@ from reid_ros.core.arrays import Floats, Pixels
 from reid_ros.core.report import Detections
 from reid_ros.models.preprocessing import Picture, Preprocessing, cut_out
 from reid_ros.models.runtime import Device
+from reid_ros.perception.boxed_frame import BoxedFrame
 from reid_ros.perception.panorama import Panorama, looks_down
 
 
@@ -83,7 +84,7 @@ class Viewer:
             self.faults[frame.camera] = str(error)
             return None
         geometry = frame.geometry.resized(*size)
-        if frame.boxes is not None or not looks_down(geometry):
+        if isinstance(frame, BoxedFrame) or not looks_down(geometry):
             return View(frame, geometry, picture, size)
         panorama, size = (
             self._panoramas.get(frame.camera),
