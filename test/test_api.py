@@ -111,25 +111,19 @@ def test_importing_the_package_loads_nothing_else():
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
 
 
-def test_own_boxes_take_the_place_of_the_detector_and_get_descriptors(rendered_scene, frames):
-    with (rendered_scene / "labels.csv").open() as file:
-        labels = list(csv.DictReader(file))
-    camera, own = next(iter(frames.items()))
+def test_own_boxes_take_the_place_of_the_detector_and_get_descriptors(frames):
+    pictures = dict.fromkeys("ab", next(iter(frames.values()))[0].picture())
+    box = (600.0, 300.0, 200.0, 120.0)
+    given = {"a": [(*box, 0.9, "truck"), (5, 5, 40, 40, 0.9, "dog")], "b": np.array([(*box, 1, 7)])}
     with VehicleTracker() as tracker:
-        for frame in own:
-            here = (camera, str(frame.stamp_ns))
-            rows = [row for row in labels if (row["camera"], row["stamp_ns"]) == here]
-            box = max(([float(row[key]) for key in "xywh"] for row in rows), key=lambda b: b[2])
-            given = {"a": [(*box, 0.9, "truck"), (5, 5, 40, 40, 0.9, "dog")]}
-            given["b"] = np.array([(*box, 0.9, 7)])
-            pictures = dict.fromkeys("ab", frame.picture())
-            vehicles = tracker.update(pictures, frame.stamp_ns, boxes=given)
+        for step in range(8):
+            vehicles = tracker.update(pictures, step * 200_000_000, boxes=given)
         assert {vehicle.label for vehicle in vehicles} == {"truck"}
-        assert [seen for v in vehicles for seen in v.boxes.values()] == [tuple(box)] * 2
+        assert [seen for v in vehicles for seen in v.boxes.values()] == [box] * 2
         # Without calibration, only descriptors can make one camera's track another's candidate.
         verdicts = tracker.moment.record.verdicts
         assert ((verdicts["other"] > 0) | (verdicts["watchers"] == 2)).all()
-        tracker.update({"a": pictures["a"]}, frame.stamp_ns + 10**8, boxes={"a": []})
+        tracker.update({"a": pictures["a"]}, 1_600_000_000, boxes={"a": []})
         assert not len(tracker.moment.observations)
 
 

@@ -11,7 +11,7 @@ from reid_ros.settings import Settings
 
 
 def replay(tmp_path, camera, advance=lambda: None):
-    rows = [f"{step}00000000,{camera},10,10,40,30,0.9,car" for step in range(1, 10)]
+    rows = [f"{step}00000000,{camera},10,10,40,30,0.9,car" for step in range(1, 80)]
     (tmp_path / "boxes.csv").write_text("\n".join(["stamp_ns,camera,x,y,w,h,score,label", *rows]))
     site = Site(CamerasFile(cameras={camera: {"width": 640, "height": 480}}))
     replay_source(open_source([tmp_path / "boxes.csv"], site), Settings(), {}, tmp_path, advance)
@@ -34,7 +34,7 @@ def test_a_cameras_name_stays_text(tmp_path):
 
 
 def test_an_interrupted_run_leaves_valid_files_that_are_marked_as_partial(tmp_path):
-    steps = iter(range(5))
+    steps = iter(range(60))  # Past the seconds that are previewed.
 
     def interrupt():
         if next(steps, None) is None:
