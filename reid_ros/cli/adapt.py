@@ -21,11 +21,11 @@ def adapt(
     until: Annotated[
         float | None, Option(min=0.01, metavar="SECONDS", help="Use only the first seconds.")
     ] = None,
-    images: Annotated[int, Option(help="About how many the large detector labels.")] = 720,
+    images: Annotated[int, Option(help="About how many the large detector labels.")] = 360,
     pixels: Annotated[
         int | None, Option(help="The area of the detector's input. Default: the shipped one's.")
     ] = None,
-    steps: Annotated[int, Option(min=1, help="Batches that the detector learns.")] = 600,
+    steps: Annotated[int, Option(min=1, help="Batches that the detector learns.")] = 300,
     export: Annotated[
         bool, Option("--export", help="Also store the vehicles' pictures, for `reid train`.")
     ] = False,

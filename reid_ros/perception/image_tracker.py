@@ -15,7 +15,9 @@ from reid_ros.core.table import Table
 _JITTER = np.array([0.08, 0.08, 0.12, 0.12])
 _UNKNOWN_SPEED_PER_S = np.array([2.0, 1.5, 0.5, 0.5])
 _ACCELERATION_PER_S2 = np.array([1.2, 1.2, 0.8, 0.8])
-_NEW_TRACK_COST = 6.0
+_NEW_TRACK_COST, _SURE_GAIN = 6.0, 3.0
+_TAIL_DEGREES, _TAIL_WEIGHT = 5.0, 3.0
+_HOPELESS_SURPRISE = _TAIL_DEGREES * np.expm1((_NEW_TRACK_COST + _SURE_GAIN) / _TAIL_WEIGHT)
 
 
 @dataclass
@@ -59,15 +61,20 @@ class ImageTracker:
         mixed, rate = mixed + dt * (rate + noise / 2), rate + noise
         spread = own + _JITTER**2
 
-        surprise = ((seen - expected[:, None]) / units[:, None]) ** 2 / spread[:, None]
-        # Heavy tails, since a box jumps when something covers a part of its vehicle.
-        cost = 3 * np.log1p(surprise / 5).sum(2)
+        # In a crowd, nearly all pairs lie too far apart to be worth a cost.
+        reaches = units[:, 0] * np.sqrt(_HOPELESS_SURPRISE * spread[:, 0])
+        rows, columns = np.nonzero(np.abs(seen[:, 0] - expected[:, :1]) < reaches[:, None])
+        surprise = ((seen[columns] - expected[rows]) / units[rows]) ** 2 / spread[rows]
         # However slow the camera, what was in its last image is likely to be in this one.
         vagueness = np.log(spread / _JITTER**2).sum(1) / 2
-        cost += np.where(just_seen, np.minimum(vagueness, _NEW_TRACK_COST), vagueness)[:, None]
+        vagueness = np.where(just_seen, np.minimum(vagueness, _NEW_TRACK_COST), vagueness)
         # A sure track goes on with a sure box sooner than with a doubtful neighbour.
-        cost -= _NEW_TRACK_COST + 3 * np.outer(tracks.scores, detections.scores)
-        rows, columns = linear_sum_assignment(np.minimum(cost, 0))
+        gains = _NEW_TRACK_COST + _SURE_GAIN * tracks.scores[rows] * detections.scores[columns]
+        # Heavy tails, since a box jumps when something covers a part of its vehicle.
+        misfits = _TAIL_WEIGHT * np.log1p(surprise / _TAIL_DEGREES).sum(1)
+        cost = np.zeros((len(tracks), len(seen)))
+        cost[rows, columns] = np.minimum(misfits + vagueness[rows] - gains, 0)
+        rows, columns = linear_sum_assignment(cost)
         paired = cost[rows, columns] < 0
         rows, columns = rows[paired], columns[paired]
 

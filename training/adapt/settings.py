@@ -16,11 +16,11 @@ class AdaptSettings(Settings):
     until_s: PositiveFloat | None = None
     """Only this many seconds from the start are used."""
     export: bool = False
-    images: int = Field(default=720, ge=30)
+    images: int = Field(default=360, ge=30)
     """About how many the large detector labels, of all cameras together."""
     pixels: int | None = Field(default=None, ge=320 * 180, le=1920 * 1080)
     """Of the detector's input, if not the default one's. More finds smaller vehicles."""
-    steps: PositiveInt = 600
+    steps: PositiveInt = 300
     """Of the detector. The other networks learn for a share of that."""
 
     @property

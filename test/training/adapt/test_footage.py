@@ -14,18 +14,18 @@ def chosen(seconds, rate_hz, **settings):
 
 
 def test_short_footage_is_used_whole_at_five_frames_a_second():
-    np.testing.assert_allclose(chosen(30, 30), np.arange(150) / 5)
+    np.testing.assert_allclose(chosen(16, 30), np.arange(80) / 5)
 
 
 def test_an_hour_gives_as_many_frames_in_clips_from_all_over_it():
-    times_s = chosen(3600, 10)
+    times_s = chosen(3600, 10, images=720)
     assert 4 * len(times_s) == pytest.approx(720, rel=0.1)
     assert (np.diff(times_s) > 1).sum() in (2, 3)
     assert times_s.max() > 2300
 
 
 def test_nothing_after_until_is_used():
-    assert chosen(36, 5, until_s=24).max() == pytest.approx(24, abs=0.21)
+    assert chosen(36, 5, until_s=16).max() == pytest.approx(16, abs=0.21)
 
 
 def test_a_few_seconds_are_refused():
