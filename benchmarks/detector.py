@@ -7,12 +7,12 @@ import numpy as np
 import typer
 
 from reid_ros.cameras.decoding import decode_file
-from reid_ros.core.report import EVEN_SCORE, Detections
+from reid_ros.core.report import Detections
 from reid_ros.labels import PEDESTRIAN
 from reid_ros.models.bundle import LARGE, Model, load_models
-from reid_ros.models.runtime import choose_device, load_runner
+from reid_ros.models.runtime import choose_device
+from reid_ros.perception.detector import Detector
 from reid_ros.perception.sharing import side_by_side
-from reid_ros.perception.suppression import detections_of
 from reid_ros.prefetch import prefetched
 from reid_ros.yaml_file import read_yaml
 from training.c2f.box_ap import box_ap
@@ -46,12 +46,10 @@ def scoring_sets(streets: Path) -> dict[str, list[AnnotatedPicture]]:
 
 def average_precisions(model: Model, sets: dict[str, list[AnnotatedPicture]]) -> dict[str, float]:
     device, cores = choose_device(), side_by_side().detecting
-    runner = load_runner(model, device, cores)
-    even_score = model.card.thresholds.get("even_score", EVEN_SCORE)
+    detector = Detector(model, device, cores)
 
     def detect(picture: AnnotatedPicture) -> Detections:
-        [output] = runner.on_pictures([decode_file(picture.path)])
-        return detections_of(output, *picture.size, _MIN_SCORE, even_score)
+        return detector.in_picture(decode_file(picture.path), _MIN_SCORE)
 
     figures = {}
     for name, pictures in sets.items():
